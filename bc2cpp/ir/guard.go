@@ -1,0 +1,112 @@
+package ir
+
+// Kind is a set of values that a few instructions can test for.
+type Kind uint8
+
+// The kinds. A heap kind means that very class, not a subclass. runtime/guard.h has the same names.
+const (
+	AnyKind Kind = iota
+	IntegerKind
+	FloatKind
+	SymbolKind
+	NilKind
+	TrueKind
+	FalseKind
+	StringKind
+	ArrayKind
+	HashKind
+	RangeKind
+	ProcKind
+	IdentityKind // a fixnum, Symbol, nil, true or false
+)
+
+var kindNames = [...]string{
+	"Any", "Integer", "Float", "Symbol", "NilClass", "TrueClass", "FalseClass", "String", "Array", "Hash", "Range", "Proc", "Identity",
+}
+
+// String is the name of the kind's class.
+func (k Kind) String() string { return kindNames[k] }
+
+// Guard is a list of assumptions that the runtime verifies once per class, and again after a change to
+// a method or constant that it names.
+type Guard struct {
+	Assumptions []*Assumption
+	Polymorphic bool // several classes are expected to pass
+	Immediate   bool // what is checked need not be a heap object
+}
+
+// Claim is the sort of an Assumption.
+type Claim uint8
+
+// The claims. The subject is the value checked, unless Kind is set. runtime/guard.h has the same names.
+const (
+	IsBuiltin      Claim = iota // Name resolves to the built-in method
+	IsBody                      // Name resolves to Body
+	IsReader                    // Name reads the ivar in slot Int
+	IsWriter                    // Name writes it
+	HasSlot                     // the ivar Name is in slot Int
+	Instantiates                // the subject is a class of plain objects with Int slots, and they pass Guard
+	NeverRedefined              // no class has a Name of the program's own
+	HasConstant                 // Name, seen from Body or in Scope, is defined; it equals Value, is of Kind, and passes Guard
+	Passes                      // the subject passes Guard
+)
+
+var claimNames = [...]string{
+	"IsBuiltin", "IsBody", "IsReader", "IsWriter", "HasSlot", "Instantiates", "NeverRedefined", "HasConstant", "Passes",
+}
+
+func (c Claim) String() string { return claimNames[c] }
+
+// Assumption is one thing that typed code relies on.
+type Assumption struct {
+	Claim   Claim
+	Kind    Kind
+	Private bool // the method may be private
+	Name    string
+	Int     int64
+	Body    *Body
+	Scope   *Assumption
+	Value   any
+	Guard   *Guard
+}
+
+// Add makes the guard hold the assumption, and returns the guard's own copy.
+func (g *Guard) Add(a Assumption) *Assumption {
+	for _, old := range g.Assumptions {
+		if *old == a {
+			return old
+		}
+	}
+	g.Assumptions = append(g.Assumptions, &a)
+	return &a
+}
+
+// Resume is a place where the generic copy can take over.
+type Resume struct {
+	Block    *Block
+	Index    int      // of the first value to run
+	Values   []*Value // that are live there; a Point's first arguments
+	Slots    []Slot   // live variables that the typed copy keeps in registers; its other arguments
+	Closures []*Value // live environments and blocks that the typed copy never built
+}
+
+// Slot is a variable in one particular environment.
+type Slot struct {
+	Env *Value
+	Var *Variable
+}
+
+// Unit is a body ready to be emitted.
+type Unit struct {
+	Body    *Body
+	Main    *Func             // runs first
+	Generic *Func             // what Main's side exits and handlers continue in, or nil
+	Origin  map[*Value]*Value // the generic copy's twin of each environment and block in Main
+	Virtual map[*Value]bool   // the generic copy's environments and blocks that Main never builds
+	Reentry map[Edge]*Block   // the generic copy's back edges that return to Main, and where
+	Hot     bool
+	Recurs  bool // may reach itself by direct calls alone
+}
+
+// Edge is an edge of the control-flow graph.
+type Edge struct{ From, To *Block }
