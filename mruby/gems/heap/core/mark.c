@@ -1,0 +1,368 @@
+// Finding what is reachable: roots, the references of each type, and the write barriers.
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "collector.h"
+
+#include <mruby/error.h>
+#include <mruby/hash.h>
+#include <mruby/range.h>
+#include <mruby/string.h>
+// Last, as it declares more for each header above.
+#include <mruby/internal.h>
+
+// A container longer than this is not traced again for the sake of one new reference.
+enum { RETRACE_MAX_LENGTH = 128 };
+
+// How firmly a reference holds its object in place.
+typedef enum { HOLD_LOOSE, HOLD_ADDRESS, HOLD_CONTENTS } hold;
+
+MRB_HEAP_INLINE void push_marked(mrb_state *mrb, pointer_stack *stack, struct RBasic *object) {
+  if (UNLIKELY(!stack_push(mrb, stack, object))) mrb->gc.heap->overflowed = TRUE;
+}
+
+MRB_HEAP_INLINE void shade(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
+  uint8_t bits = object->gc;
+  if (!(bits & heap->unmarked)) return;
+  heap_page *page = page_of(object);
+  bit_set(page->marks, slot_index(page, object));
+  heap->old_bytes += page->slot_size;
+  heap->old_objects++;
+  push_marked(mrb, &heap->gray, object);
+  object->gc = (bits & ~(MRB_GC_YOUNG | MRB_GC_EVEN | MRB_GC_ODD | MRB_GC_WATCHED)) | heap->colour;
+}
+
+static void verify_reference(mrb_heap *heap, struct RBasic *object) {
+  const char *fault;
+  if (mrb_heap_find(heap, object) != object) {
+    if (!object->gc) return;
+    fault = "a free slot";
+  } else if (object->gc & heap->unmarked) {
+    fault = "an unmarked object, so a write barrier is missing";
+  } else {
+    return;
+  }
+  fprintf(stderr, "heap verifier: %p (type %d) refers to %p (type %d), %s\n", (const void *)heap->verified,
+          heap->verified ? (int)heap->verified->tt : -1, (void *)object, (int)object->tt, fault);
+  abort();
+}
+
+// Returns where the object now is.
+MRB_HEAP_INLINE struct RBasic *visit(mrb_state *mrb, mrb_heap *heap, trace_mode mode, struct RBasic *object,
+                                     hold firmness) {
+  if (mode == TRACE_FORWARD) return object->tt == MRB_TT_FREE ? (struct RBasic *)object->c : object;
+  if (mode == TRACE_VERIFY) {
+    verify_reference(heap, object);
+    return object;
+  }
+  if (mode == TRACE_MARK_AND_PIN && firmness != HOLD_LOOSE && object->gc) {
+    heap_page *page = page_of(object);
+    size_t index = slot_index(page, object);
+    bit_set(page->pinned, index);
+    if (firmness == HOLD_CONTENTS) bit_set(page->held, index);
+  }
+  shade(mrb, heap, object);
+  return object;
+}
+
+MRB_HEAP_INLINE void visit_slots(mrb_state *mrb, mrb_heap *heap, trace_mode mode, mrb_value *slots,
+                                 size_t count) {
+  for (mrb_value *slot = slots, *end = slots + count; slot < end; slot++) {
+    if (mrb_immediate_p(*slot)) continue;
+    struct RBasic *object = visit(mrb, heap, mode, mrb_basic_ptr(*slot), HOLD_LOOSE);
+    if (mode == TRACE_FORWARD) *slot = mrb_obj_value(object);
+  }
+}
+
+MRB_API void mrb_gc_mark(mrb_state *mrb, struct RBasic *object) {
+  if (object) visit(mrb, mrb->gc.heap, mrb->gc.heap->mode, object, HOLD_CONTENTS);
+}
+
+MRB_API void mrb_gc_mark_slot(mrb_state *mrb, mrb_value *slot) {
+  visit_slots(mrb, mrb->gc.heap, mrb->gc.heap->mode, slot, 1);
+}
+
+void mrb_heap_mark_in_place(mrb_state *mrb, mrb_value value) {
+  if (!mrb_immediate_p(value))
+    visit(mrb, mrb->gc.heap, mrb->gc.heap->mode, mrb_basic_ptr(value), HOLD_ADDRESS);
+}
+
+// Constants are cached, and C data keeps copies of what its variables keep alive, so none moves.
+void mrb_heap_mark_table(mrb_state *mrb, const iv_tbl *table) {
+  if (!table) return;
+  for (size_t i = 0; i < table->used; i++) mrb_heap_mark_in_place(mrb, table->values[i]);
+  mrb->gc.heap->traced_bytes += table->used * sizeof(mrb_value);
+}
+
+static void mark_word(mrb_state *mrb, mrb_heap *heap, void *word) {
+  struct RBasic *object = mrb_heap_find(heap, word);
+  if (object) {
+    visit(mrb, heap, heap->mode, object, HOLD_CONTENTS);
+  } else if (heap->mode == TRACE_MARK_AND_PIN && !stack_push(mrb, &heap->raw_words, word)) {
+    heap->mode = TRACE_MARK;  // Without every word, no buffer is known to be unused.
+  }
+}
+
+__attribute__((no_sanitize_address)) static void scan_words(mrb_state *mrb, const void *from, const void *to,
+                                                            void *fake_stack) {
+  mrb_heap *heap = mrb->gc.heap;
+  void *const *word = (void *const *)(((uintptr_t)from + sizeof(void *) - 1) & ~(sizeof(void *) - 1));
+  for (; (const void *)(word + 1) <= to; word++) {
+    heap->traced_bytes += sizeof *word;
+    if ((uintptr_t)*word < MRB_PAGE_BYTES) continue;
+    mark_word(mrb, heap, *word);
+#ifdef HEAP_ASAN
+    // ASan may keep a frame's variables off the stack.
+    void *frame, *frame_end;
+    if (fake_stack && __asan_addr_is_in_fake_stack(fake_stack, *word, &frame, &frame_end)) {
+      scan_words(mrb, frame, frame_end, NULL);
+    }
+#endif
+  }
+}
+
+MRB_API void mrb_gc_scan_range(mrb_state *mrb, const void *from, const void *to) {
+  if (mrb->gc.heap->mode > TRACE_MARK_AND_PIN) return;
+#ifdef HEAP_ASAN
+  scan_words(mrb, from, to, __asan_get_current_fake_stack());
+#else
+  scan_words(mrb, from, to, NULL);
+#endif
+}
+
+MRB_API const void *mrb_gc_thread_stack_base(void) {
+  static _Thread_local const char *base;
+  if (base) return base;
+  pthread_attr_t attributes;
+  void *low;
+  size_t size;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) {
+    fputs("mruby: cannot find the bounds of this thread's stack (is /proc mounted?)\n", stderr);
+    abort();
+  }
+  pthread_attr_getstack(&attributes, &low, &size);
+  pthread_attr_destroy(&attributes);
+  return base = (const char *)low + size;
+}
+
+__attribute__((noinline)) static void scan_callers(mrb_state *mrb) {
+  const void *base = mrb->gc.stack_base ? mrb->gc.stack_base : mrb_gc_thread_stack_base();
+  mrb_gc_scan_range(mrb, __builtin_frame_address(0), base);
+}
+
+__attribute__((noinline)) static void scan_native_stack(mrb_state *mrb) {
+  __builtin_unwind_init();  // Saves the registers in this frame; setjmp would scramble some.
+  scan_callers(mrb);
+  mrb_gc_keep(mrb);  // Rules out a tail call, which would drop the frame.
+}
+
+void mrb_heap_mark_roots(mrb_state *mrb) {
+  mrb_heap *heap = mrb->gc.heap;
+  void *const named[] = {
+      mrb->object_class, mrb->class_class,   mrb->module_class,     mrb->proc_class,
+      mrb->string_class, mrb->array_class,   mrb->hash_class,       mrb->range_class,
+      mrb->float_class,  mrb->integer_class, mrb->true_class,       mrb->false_class,
+      mrb->nil_class,    mrb->symbol_class,  mrb->kernel_module,    mrb->top_self,
+      mrb->exc,          mrb->nomem_err,     mrb->eException_class, mrb->eStandardError_class,
+      mrb->stack_err};
+  for (size_t i = 0; i < sizeof named / sizeof *named; i++) mrb_gc_mark(mrb, named[i]);
+  for (int i = 0; i < mrb->gc.arena_idx; i++) mrb_gc_mark(mrb, mrb->gc.arena[i]);
+  for (size_t i = 0; i < heap->registered.count; i++) mrb_gc_mark(mrb, heap->registered.items[i]);
+  heap->traced_bytes += (mrb->gc.arena_idx + heap->registered.count) * sizeof(void *);
+  mrb_gc_mark_gv(mrb);
+  mrb_vm_mark_roots(mrb);
+  scan_native_stack(mrb);
+}
+
+size_t mrb_heap_buffer_bytes(struct RBasic *object) {
+  switch (object->tt) {
+    case MRB_TT_ARRAY:
+    case MRB_TT_STRUCT:
+      return mrb_ary_buffer_bytes((struct RArray *)object);
+    case MRB_TT_STRING:
+#ifdef RSTR_OWNS_MEMORY_P
+      return mrb_str_memsize((struct RString *)object);
+#else
+      return RSTR_EMBED_P(object) ? 0 : RSTR_LEN((struct RString *)object);
+#endif
+    case MRB_TT_HASH:
+      return mrb_hash_memsize(mrb_obj_value(object));
+    case MRB_TT_BIGINT:
+      return mrb_bint_memsize(mrb_obj_value(object));
+    default:
+      return 0;
+  }
+}
+
+static void trace_other_types(mrb_state *mrb, struct RBasic *object) {
+  switch (object->tt) {
+    case MRB_TT_ICLASS:
+      mrb_vm_mark_object(mrb, object);
+      return;  // Its variables are its module's.
+    case MRB_TT_CLASS:
+    case MRB_TT_MODULE:
+    case MRB_TT_SCLASS:
+    case MRB_TT_EXCEPTION:
+    case MRB_TT_METHOD:
+    case MRB_TT_PROC:
+    case MRB_TT_ENV:
+    case MRB_TT_FIBER:
+    case MRB_TT_BREAK:
+      mrb_vm_mark_object(mrb, object);
+      break;
+    case MRB_TT_HASH:
+      mrb_gc_mark_hash(mrb, (struct RHash *)object);
+      break;
+    case MRB_TT_RANGE:
+      mrb_gc_mark_range(mrb, (struct RRange *)object);
+      break;
+    case MRB_TT_RATIONAL:
+    case MRB_TT_COMPLEX:
+      for (int part = 0; part < 2; part++) mrb_heap_mark_in_place(mrb, ((mrb_value *)(object + 1))[part]);
+      break;
+#ifndef RSTR_OWNS_MEMORY_P
+    case MRB_TT_STRING:
+      if (RSTR_FSHARED_P(object))
+        mrb_gc_mark(mrb, (struct RBasic *)((struct RString *)object)->as.heap.aux.fshared);
+      break;
+#endif
+    default:
+      break;
+  }
+  mrb_heap_mark_table(mrb, mrb_obj_iv_table(object));
+}
+
+// Visits an object's references, and returns the bytes of its buffer.
+MRB_HEAP_INLINE size_t trace(mrb_state *mrb, mrb_heap *heap, trace_mode mode, struct RBasic *object) {
+  if (object->c) visit(mrb, heap, mode, (struct RBasic *)object->c, HOLD_LOOSE);
+  if (object->tt == MRB_TT_OBJECT) {
+    struct RObject *o = (struct RObject *)object;
+    visit_slots(mrb, heap, mode, o->slots, o->slot_count);
+    if (LIKELY(!o->iv)) return 0;
+    visit_slots(mrb, heap, mode, o->iv->values, o->iv->used);
+    return mrb_iv_table_bytes(o->iv);
+  }
+  if (object->tt == MRB_TT_ARRAY || object->tt == MRB_TT_STRUCT) {
+    struct RArray *a = (struct RArray *)object;
+    visit_slots(mrb, heap, mode, a->ptr, a->len);
+    if (UNLIKELY(object->gc & MRB_GC_SIDE_IVARS)) mrb_heap_mark_table(mrb, mrb_obj_iv_table(object));
+    return ARY_EMBED_P(a) ? 0 : mrb_ary_buffer_bytes(a);
+  }
+  trace_other_types(mrb, object);
+  return mrb_heap_buffer_bytes(object);
+}
+
+MRB_HEAP_INLINE void watch(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
+  if (UNLIKELY(object->gc & MRB_GC_UNBARRIERED)) {
+    push_marked(mrb, &heap->remembered, object);
+  } else {
+    object->gc |= MRB_GC_WATCHED;
+  }
+}
+
+// Strings and numbers cost the same to trace however long they are.
+static inline size_t tracing_cost(const struct RBasic *object, size_t buffer_bytes) {
+  return MRB_SLOT_MIN + (object->tt == MRB_TT_STRING || object->tt == MRB_TT_BIGINT ? 0 : buffer_bytes);
+}
+
+mrb_bool mrb_heap_drain(mrb_state *mrb, size_t bytes) {
+  mrb_heap *heap = mrb->gc.heap;
+  mrb_bool reshaping = heap->mode == TRACE_MARK_AND_PIN;
+  for (size_t done = 0; heap->gray.count && done < bytes;) {
+    struct RBasic *object = heap->gray.items[--heap->gray.count];
+    watch(mrb, heap, object);
+    // Loose references are marked alike in both marking modes.
+    size_t buffer_bytes = trace(mrb, heap, TRACE_MARK, object);
+    done += mrb_slot_size(object);
+    if (buffer_bytes) {
+      heap->old_bytes += buffer_bytes;
+      done += tracing_cost(object, buffer_bytes);
+    }
+    if (reshaping && (buffer_bytes || mrb_slot_size(object) >= 2 * MRB_SLOT_MIN) &&
+        mrb_heap_misfit_p(object)) {
+      stack_push(mrb, &heap->misfits, object);
+    }
+  }
+  return !heap->gray.count;
+}
+
+static void retrace_object(mrb_state *mrb, struct RBasic *object, void *data) {
+  mrb_heap *heap = mrb->gc.heap;
+  if (object->tt == MRB_TT_FREE) return;
+  heap->verified = object;
+  if (heap->mode <= TRACE_MARK_AND_PIN && !(object->gc & MRB_GC_UNBARRIERED)) object->gc |= MRB_GC_WATCHED;
+  heap->traced_bytes += tracing_cost(object, trace(mrb, heap, heap->mode, object));
+}
+
+static void retrace_page(mrb_state *mrb, heap_page *page, void *data) {
+  mrb_heap_each_in_bitmap(mrb, page, page->marks, retrace_object, NULL);
+}
+
+void mrb_heap_retrace(mrb_state *mrb, trace_mode mode) {
+  mrb_heap *heap = mrb->gc.heap;
+  trace_mode outer = heap->mode;
+  heap->mode = mode;
+  heap->verified = NULL;
+  mrb_heap_mark_roots(mrb);
+  mrb_heap_each_page(mrb, retrace_page, NULL);
+  heap->mode = outer;
+}
+
+static void retrace_remembered(mrb_state *mrb) {
+  pointer_stack *remembered = &mrb->gc.heap->remembered;
+  size_t kept = 0;
+  for (size_t i = 0; i < remembered->count; i++) {
+    struct RBasic *object = remembered->items[i];
+    retrace_object(mrb, object, NULL);
+    if (object->gc & MRB_GC_UNBARRIERED) remembered->items[kept++] = object;
+  }
+  remembered->count = kept;
+}
+
+void mrb_heap_finish_marking(mrb_state *mrb) {
+  mrb_heap *heap = mrb->gc.heap;
+  retrace_remembered(mrb);
+  mrb_heap_mark_roots(mrb);
+  mrb_heap_drain(mrb, SIZE_MAX);
+  while (heap->overflowed) {
+    heap->overflowed = FALSE;
+    heap->needs_full = TRUE;  // The remembered set may be incomplete.
+    heap->mode = TRACE_MARK;
+    size_t marked = heap->old_objects;
+    mrb_heap_retrace(mrb, TRACE_MARK);
+    mrb_heap_drain(mrb, SIZE_MAX);
+    if (heap->old_objects == marked) heap->overflowed = FALSE;
+  }
+  if (heap->stress) mrb_heap_retrace(mrb, TRACE_VERIFY);
+}
+
+// Whether the next collection, or the one under way, relies on having traced `parent`.
+static mrb_bool counts_as_traced(const mrb_heap *heap, const struct RBasic *parent) {
+  return heap->generational || (heap->phase == MRB_GC_STATE_MARK && !(parent->gc & heap->unmarked));
+}
+
+MRB_API void mrb_write_barrier(mrb_state *mrb, struct RBasic *parent) {
+  if (!(parent->gc & MRB_GC_WATCHED)) return;
+  parent->gc &= ~MRB_GC_WATCHED;
+  if (counts_as_traced(mrb->gc.heap, parent)) push_marked(mrb, &mrb->gc.heap->remembered, parent);
+}
+
+static mrb_bool long_container_p(mrb_state *mrb, struct RBasic *object) {
+  if (object->tt == MRB_TT_ARRAY) return ((struct RArray *)object)->len > RETRACE_MAX_LENGTH;
+  return object->tt == MRB_TT_HASH && mrb_hash_size(mrb, mrb_obj_value(object)) > RETRACE_MAX_LENGTH;
+}
+
+MRB_API void mrb_gc_remember(mrb_state *mrb, struct RBasic *parent, struct RBasic *child) {
+  mrb_heap *heap = mrb->gc.heap;
+  if (counts_as_traced(heap, parent) && (!heap->generational || long_container_p(mrb, parent))) {
+    shade(mrb, heap, child);
+  } else {
+    mrb_write_barrier(mrb, parent);
+  }
+}
+
+MRB_API void mrb_field_write_barrier(mrb_state *mrb, struct RBasic *parent, struct RBasic *child) {
+  if (parent->gc & MRB_GC_WATCHED && child) mrb_gc_remember(mrb, parent, child);
+}
