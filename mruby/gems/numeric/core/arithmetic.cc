@@ -66,7 +66,7 @@ mrb_value modulo(mrb_state* mrb, mrb_value x, mrb_value y) {
   if (kind > Kind::kFloat) return coerce_and_send(mrb, x, MRB_OPSYM(mod), y);
   if (kind == Kind::kRational || is_rational(x))
     return subtract(mrb, x, multiply(mrb, y, floor_divide(mrb, x, y)));
-  return mrb_float_value(mrb, divide_floats(to_double(mrb, x), to_double(mrb, y)).remainder);
+  return mrb_float_value(mrb, divide_floats(to_double(mrb, x), nonzero_divisor(mrb, y)).remainder);
 }
 
 mrb_value divmod(mrb_state* mrb, mrb_value x, mrb_value y) {

@@ -181,7 +181,7 @@ mrb_value complex_power(mrb_state* mrb, mrb_value x, mrb_value y) {
   y = simplify(y);
   if (is_exact_zero(imaginary_part(y))) y = real_part(y);
   if (is_fixnum(y, 1)) return x;
-  if (is_zero(mrb, x)) return complex_new(mrb, fixnum(0), fixnum(0));
+  if (!is_complex(y) && is_zero(mrb, x)) return complex_new(mrb, fixnum(0), fixnum(0));
   if (mrb_fixnum_p(y)) {
     if (mrb_fixnum(y) == 0) return complex_new(mrb, fixnum(1), fixnum(0));
     if (mrb_fixnum(y) > 0) return whole_power(mrb, x, mrb_fixnum(y));
@@ -189,6 +189,9 @@ mrb_value complex_power(mrb_state* mrb, mrb_value x, mrb_value y) {
   }
   mrb_value radius = absolute(mrb, x), turn = angle(mrb, x);
   if (!is_complex(y)) return complex_polar(mrb, power(mrb, radius, y), multiply(mrb, turn, y));
+  if (is_zero(mrb, x))
+    return greater(mrb, real_part(y), fixnum(0)) ? mrb_complex_new(mrb, 0, 0)
+                                                 : mrb_complex_new(mrb, NAN, NAN);
   double a = to_double(mrb, real_part(y)), b = to_double(mrb, imaginary_part(y)),
          logarithm = log(mrb_float(radius));
   return complex_polar(mrb, mrb_float_value(mrb, exp(a * logarithm - b * mrb_float(turn))),

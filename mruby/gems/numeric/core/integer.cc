@@ -91,9 +91,10 @@ mrb_value digits_method(mrb_state* mrb, mrb_value self) {
   mrb_value base = fixnum(10);
   mrb_get_args(mrb, "|o", &base);
   base = to_integer(mrb, base);
+  if (int_sign(self) < 0) mrb_raise(mrb, domain_error(mrb), "out of domain");
   if (int_sign(base) < 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "negative radix");
   if (int_magnitude_bits(base) < 2) mrb_raisef(mrb, E_ARGUMENT_ERROR, "invalid radix %v", base);
-  if (int_sign(self) < 0) mrb_raise(mrb, domain_error(mrb), "out of domain");
+
   return int_digits(mrb, self, base);
 }
 

@@ -49,9 +49,13 @@ mrb_value log_method(mrb_state* mrb, mrb_value) {
   mrb_value number, base = mrb_nil_value();
   mrb_get_args(mrb, "o|o", &number, &base);
   Scaled x = scale_down(mrb, number, "log"), b = scale_down(mrb, base, "log");
-  double divisor = log(b.fraction) + b.exponent * M_LN2;
-  double result = log(x.fraction) / divisor;
-  return mrb_float_value(mrb, x.exponent ? result + x.exponent * M_LN2 / divisor : result);
+  if (b.fraction == 1) return mrb_float_value(mrb, NAN);
+  return mrb_float_value(mrb, (log2(x.fraction) + x.exponent) / (log2(b.fraction) + b.exponent));
+}
+
+mrb_value log1p_method(mrb_state* mrb, mrb_value) {
+  if (mrb_bigint_p(mrb_get_arg1(mrb))) return logarithm(mrb, log, "log1p");
+  return mrb_float_value(mrb, log1p(within(mrb, argument(mrb), -1, HUGE_VAL, "log1p")));
 }
 
 double square_root(double x) { return x == 0 ? 0 : sqrt(x); }
@@ -132,7 +136,7 @@ void init_math(mrb_state* mrb) {
       {MRB_SYM(log), log_method, MRB_ARGS_ARG(1, 1)},
       {MRB_SYM(log2), [](mrb_state* mrb, mrb_value) { return logarithm(mrb, log2, "log2"); }, kOne},
       {MRB_SYM(log10), [](mrb_state* mrb, mrb_value) { return logarithm(mrb, log10, "log10"); }, kOne},
-      {MRB_SYM(log1p), PARTIAL("log1p", log1p, -1, HUGE_VAL), kOne},
+      {MRB_SYM(log1p), log1p_method, kOne},
       {MRB_SYM(sqrt), PARTIAL("sqrt", square_root, 0, HUGE_VAL), kOne},
       {MRB_SYM(cbrt), total<cube_root>, kOne},
       {MRB_SYM(hypot), of_two<hypot>, kTwo},

@@ -1,0 +1,267 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	sectionBudget = 400
+	// marker is the operand for which a redefined core method answers differently. Loops never count that far,
+	// so the library's own use of the method is not disturbed.
+	marker = 7777
+)
+
+// A signature is shared by all the definitions of one method name.
+type signature struct {
+	name               string
+	required, optional int
+	rest               bool
+	keywords           bool
+	yields             bool
+	cost               int
+}
+
+func (m signature) positional() []string {
+	return []string{"p0", "p1", "p2", "p3", "p4"}[:m.required+m.optional]
+}
+
+func (m signature) parameters() string {
+	var list []string
+	for i, name := range m.positional() {
+		if i >= m.required {
+			name += fmt.Sprint(" = ", i+3)
+		}
+		list = append(list, name)
+	}
+	if m.rest {
+		list = append(list, "*rest")
+	}
+	if m.keywords {
+		list = append(list, "k0:", "k1: k0")
+	}
+	return strings.Join(list, ", ")
+}
+
+func (g *generator) newScope(callable, budget, depth int) scope {
+	return scope{callable: callable, budget: budget, depth: depth}.
+		with(integer, "n0", "n1", "n0", "n1", "@n", "@m", "$n").with(float, "f0", "f0", "@f").with(anything, "v0", "@v")
+}
+
+// locals starts a method or a section.
+func (g *generator) locals() []*node {
+	list := []*node{statement("n0 = §", g.literal(integer)), statement("n1 = §", g.literal(integer)),
+		statement("f0 = §", g.literal(float)), statement("v0 = §", g.literal(anything))}
+	if g.enabled[collections] {
+		list = append(list, statement("a = §", g.arrayLiteral()), statement("h = { 0 => 1, 2 => 3, k: 4 }"))
+	}
+	if g.enabled[objects] {
+		list = append(list, statement("o = OBJECTS[§]", g.IntN(3)))
+	}
+	return list
+}
+
+func (g *generator) instanceVariables() *node {
+	list := []*node{statement("@n = §", g.literal(integer)), statement("@m = §", g.literal(integer)),
+		statement("@f = §", g.literal(float)), statement("@list = §", g.arrayLiteral())}
+	if g.oneIn(2) {
+		list = append(list, statement("@v = §", g.literal(anything)))
+	}
+	g.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return body(list...)
+}
+
+// method defines the method at an index. An overriding one may call the definition that it hides.
+func (g *generator) method(index int, receiver string, overriding bool) *node {
+	m := g.methods[index]
+	s := g.newScope(index, m.cost, min(index, 2)).with(integer, m.positional()...).with(integer, m.positional()...)
+	s.canReturn, s.canYield = true, m.yields
+	if m.keywords {
+		s = s.with(integer, "k0", "k1")
+	}
+	list := g.locals()
+	if m.rest {
+		list = append(list, statement("n1 = rest[0] || rest.size"))
+	}
+	list = append(list, g.statements(s, g.IntN(index+2)).children...)
+	if m.yields {
+		list = append(list, statement("n0 = §", g.yield(s)))
+	}
+	if overriding {
+		list = append(list, statement("n1 = super"))
+	}
+	list = append(list, statement("§", g.value(s, integer, 2)))
+	if g.enabled[exceptions] && g.oneIn(4) {
+		return statement("def §§(§)§\nensure§\nend", receiver, m.name, m.parameters(), body(list...), g.statements(s.nested(1), 1))
+	}
+	return statement("def §§(§)§\nend", receiver, m.name, m.parameters(), body(list...))
+}
+
+func (g *generator) class(header string, inherits bool) *node {
+	list := []*node{statement("attr_accessor :n, :f, :v"), statement("def initialize§\nend", g.instanceVariables()),
+		statement(`def inspect = "#{self.class}(#{[@n, @m, @f, @v, @list].inspect})"`)}
+	for index := range g.methods {
+		if g.oneIn(3) {
+			list = append(list, g.method(index, "", inherits && g.oneIn(2)))
+		} else if !inherits {
+			list = append(list, statement("public :§", g.methods[index].name))
+		}
+	}
+	return statement("class §§\nend", header, body(list...))
+}
+
+const reporter = `def failed(error)
+  puts error.class, "` + messagePrefix + `#{error.message.inspect}"
+end`
+
+const resumer = `def resume(fiber, value)
+  outer, $in_fiber = $in_fiber, true
+  fiber.alive? ? fiber.resume(value) : -1
+ensure
+  $in_fiber = outer
+end`
+
+const userNumber = `class Unit
+  def +(other) = 11
+  def -(other) = 12.5
+  def <(other) = nil
+  def ==(other) = other.equal?(1)
+  def coerce(other) = [other, 3]
+  def inspect = "unit"
+  alias to_s inspect
+end`
+
+func (g *generator) definitions() []*node {
+	for index, cost := range []int{1, 1, 6, 24} {
+		m := signature{name: fmt.Sprint("m", index), required: g.IntN(3), yields: g.oneIn(3), cost: cost}
+		if g.enabled[argumentForms] {
+			m.optional, m.rest, m.keywords = g.IntN(3), g.oneIn(4), g.oneIn(2)
+		}
+		g.methods = append(g.methods, m)
+	}
+	list := []*node{statement(reporter), statement("class Oops < StandardError; end")}
+	if g.enabled[mixedTypes] {
+		list = append(list, statement(userNumber), statement("UNIT = Unit.new"))
+	}
+	list = append(list, statement("$n = §", g.literal(integer)),
+		statement("K0 = §", g.literal(integer)), statement("K1 = §", g.literal(integer)), statement("TABLE = §", g.arrayLiteral()))
+	list = append(list, g.instanceVariables().children...)
+	if g.enabled[fibers] {
+		list = append(list, statement(resumer))
+	}
+
+	if g.enabled[argumentForms] {
+		list = append(list, statement("def give(*values, **options) = yield(*values, **options)"),
+			statement("def give_two(x, y) = yield(x, y)"), statement("def give_pair(x, y) = yield([x, y])"),
+			statement("def give_call(x, y, &block) = block.call(x, y)"))
+	}
+	for index := range g.methods {
+		list = append(list, g.method(index, "", false))
+	}
+	if g.enabled[objects] {
+		list = append(list, g.class("Base", false), g.class("Derived < Base", true), g.class("Other", false),
+			statement("OBJECTS = [Base.new, Derived.new, Other.new]"))
+	}
+	return list
+}
+
+// section is a piece of the main program: at top level, in a block, or in a method that is called twice.
+func (g *generator) section() []*node {
+	s := g.newScope(len(g.methods), sectionBudget, 4)
+	form := g.IntN(4)
+	s.canReturn = form >= 2
+	work := append(g.statements(s, g.IntN(2)).children, g.loop(s))
+	work = append(work, g.statements(s, g.IntN(2)).children...)
+	state := []*node{statement("p [n0, n1, f0, v0]"), statement("p [@n, @m, @f, @v, $n, @list, TABLE]")}
+	if g.enabled[collections] {
+		state = append(state, statement("p a, h.to_a"))
+	}
+	if g.enabled[objects] {
+		state = append(state, statement("p OBJECTS"))
+	}
+	guarded := func(n ...*node) *node { return statement("begin§\nrescue => error\n  failed(error)\nend", body(n...)) }
+	if form < 3 {
+		work = []*node{guarded(work...)}
+	}
+	list := append(append(g.locals(), work...), state...)
+	name := g.fresh("section")
+	switch form {
+	case 0:
+		return list
+	case 1:
+		return []*node{statement("2.times do§\nend", body(list...))}
+	default:
+		return []*node{statement("def §§\nend", name, body(list...)), guarded(statement("p §", name)), guarded(statement("p §", name))}
+	}
+}
+
+// change alters a method table or a constant, usually once, in the middle of a loop.
+func (g *generator) change(s scope) *node {
+	index := g.IntN(len(g.methods))
+	owner := func() string {
+		if g.enabled[objects] {
+			return g.pick("Object", "Base", "Derived", "Other")
+		}
+		return "Object"
+	}
+	changed := g.choose(
+		option{4, redefinition, func() *node {
+			return statement("§.class_eval do§\nend", owner(), body(g.method(index, "", false)))
+		}},
+		option{2, redefinition, func() *node {
+			return statement("§.send(:define_method, :§) { |*, **| § }", owner(), g.methods[index].name, g.literal(anything))
+		}},
+		option{2, redefinition, func() *node {
+			name := g.pick("K0", "K1")
+			return statement("§.const_set(:§, §)", owner(), name, g.value(s, integer, 1))
+		}},
+		option{when(g.enabled[collections], 1), redefinition, func() *node { return statement("Object.const_set(:TABLE, §)", g.arrayLiteral()) }},
+		option{1, redefinition, func() *node { return g.method(index, "self.", g.oneIn(2)) }},
+		option{when(g.enabled[objects], 4), redefinition, func() *node { return g.objectChange(index) }},
+		option{8, coreRedefinition, g.coreChange},
+	)
+	if len(s.counters) == 0 {
+		return changed
+	}
+	return statement("if § == §§\nend", g.pick(s.counters...), 1+g.IntN(3), body(changed))
+}
+
+func (g *generator) objectChange(index int) *node {
+	switch g.IntN(5) {
+	case 0:
+		return g.method(index, "o.", g.oneIn(2))
+	case 1:
+		return statement("§(Module.new do§\nend)", g.pick("o.extend", "Base.prepend", "Derived.include"), body(g.method(index, "", true)))
+	case 2:
+		return statement("Derived.send(:§, :§)", g.pick("remove_method", "undef_method", "private"), g.methods[index].name)
+	case 3:
+		return statement("o.instance_variable_set(:§, §)", g.pick("@n", "@v", "@late"), g.literal(anything))
+	default:
+		return statement("def §.n = §", g.pick("o", "o", "self"), g.literal(integer))
+	}
+}
+
+func (g *generator) coreChange() *node {
+	old := g.fresh("old")
+	redefine := func(class, name, definition string) *node {
+		return statement("unless §.method_defined?(:§)\n  §.class_eval do\n    alias_method :§, :§\n    §\n  end\nend", class, old, class, old, name, definition)
+	}
+	binary := func(class, name, answer string) *node {
+		return redefine(class, name, fmt.Sprintf("def %s(other) = %d.equal?(other) ? %s : %s(other)", name, marker, answer, old))
+	}
+	switch g.IntN(8) {
+	case 0, 1, 2:
+		return binary("Integer", g.pick("+", "-", "*", "/", "%", "&", "|", "^"), g.pick("5", "2.5"))
+	case 3:
+		return binary(g.pick("Integer", "Float"), g.pick("<", ">", "<=", ">=", "=="), g.pick("true", "nil"))
+	case 4:
+		return binary("Float", g.pick("+", "-", "*", "/"), "0.25")
+	case 5:
+		name := g.pick("abs", "-@", "~", "to_f", "pred", "even?", "zero?")
+		return redefine("Integer", name, fmt.Sprintf("def %s = equal?(%d) ? 9 : %s", name, marker, old))
+	case 6:
+		return redefine("Array", "[]", fmt.Sprintf("def [](index, *more) = %d.equal?(index) ? 6 : %s(index, *more)", marker, old))
+	default:
+		return redefine("Integer", "times", fmt.Sprintf("def times(&block) = (equal?(5) ? 2 : self).%s(&block)", old))
+	}
+}
