@@ -6,10 +6,13 @@
 
 enum {
   NURSERY_MIN_BYTES = 1 << 20,
-  NURSERY_SHARE = 8,       // the nursery is at least this fraction of the old generation
-  NURSERY_PER_TRACED = 4,  // and this multiple of what a minor collection traces regardless
-  OLD_MIN_BYTES = 2 << 20,
-  // Marking cannot see all malloced memory, so this multiple of the old limit forces a full collection.
+  // The nursery aims at these multiples of what survived it, and of what was traced regardless.
+  NURSERY_PER_SURVIVOR = 32,
+  NURSERY_PER_TRACED = 4,
+  // A full collection is due when only this fraction of the room that the last one left remains.
+  LAST_SHARE = 4,
+  HEADROOM_MIN_BYTES = 4 << 20,
+  // Marking cannot see all malloced memory, so this multiple of the limit forces a full collection.
   MALLOC_PER_OLD = 16,
   STEP_BYTES = 16 << 10,  // allocated between incremental steps
   DEFAULT_INTERVAL_RATIO = 160,
@@ -17,6 +20,8 @@ enum {
 };
 
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
 static uint64_t now(void) {
   struct timespec time;
@@ -47,18 +52,20 @@ static void end_pause(mrb_state *mrb, uint64_t start) {
   if (!++mrb->gc.epoch) mrb->gc.epoch = 1;  // 0 is that of an unused allocation site.
 }
 
-static size_t nursery_bytes(const mrb_heap *heap) {
-  return larger(NURSERY_MIN_BYTES, heap->old_bytes / NURSERY_SHARE);
-}
-
 static void collect_minor(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
+  size_t old_bytes = heap->old_bytes;
   mrb_heap_finish_marking(mrb);
   mrb_heap_begin_sweep(mrb, FALSE);
   mrb_heap_sweep(mrb, SIZE_MAX);
   heap->stats.minor++;
   mrb->gc.live = heap->old_objects;
-  grant(heap, larger(nursery_bytes(heap), heap->traced_bytes * NURSERY_PER_TRACED));
+  // A small nursery stays in the cache; a large one gives objects time to die.
+  size_t wanted = (heap->old_bytes - old_bytes) * NURSERY_PER_SURVIVOR;
+  heap->nursery = larger(larger(wanted, heap->nursery / 2), NURSERY_MIN_BYTES);
+  size_t room = heap->limit > heap->old_bytes ? heap->limit - heap->old_bytes : 0;
+  if (room < heap->headroom / LAST_SHARE) heap->needs_full = TRUE;
+  grant(heap, larger(smaller(heap->nursery, room), heap->traced_bytes * NURSERY_PER_TRACED));
 }
 
 static void unmark_page(mrb_state *mrb, heap_page *page, void *data) {
@@ -96,10 +103,10 @@ static size_t end_full(mrb_state *mrb) {
   heap->phase = MRB_GC_STATE_ROOT;
   heap->stats.full++;
   mrb->gc.live = heap->old_objects;
-  heap->old_limit = larger(heap->old_bytes / 100 * heap->interval_ratio, heap->old_bytes + OLD_MIN_BYTES);
-  size_t headroom = heap->old_limit - heap->old_bytes;
-  grant(heap, heap->generational ? nursery_bytes(heap) : headroom);
-  return headroom + nursery_bytes(heap);
+  heap->limit = larger(heap->old_bytes / 100 * heap->interval_ratio, heap->old_bytes + HEADROOM_MIN_BYTES);
+  heap->headroom = heap->limit - heap->old_bytes;
+  grant(heap, heap->generational ? smaller(heap->nursery, heap->headroom) : heap->headroom);
+  return heap->headroom;
 }
 
 static void finish_incremental(mrb_state *mrb) {
@@ -150,7 +157,7 @@ static void step(mrb_state *mrb) {
       }
       break;
     case MRB_GC_STATE_SWEEP:
-      if (mrb_heap_sweep(mrb, work / MRB_PAGE_BYTES + 1)) {
+      if (mrb_heap_sweep(mrb, work)) {
         mrb_heap_release(mrb, end_full(mrb));
         return;
       }
@@ -170,8 +177,7 @@ MRB_API void mrb_incremental_gc(mrb_state *mrb) {
     step(mrb);
   } else if (heap->stress && mrb->gc.epoch % 3 == 0) {
     collect_full(mrb, FULL_COMPACT);
-  } else if (heap->needs_full || heap->old_bytes > heap->old_limit ||
-             heap->malloced_since_full / MALLOC_PER_OLD > heap->old_limit) {
+  } else if (heap->needs_full || heap->malloced_since_full / MALLOC_PER_OLD > heap->limit) {
     collect_full(mrb, FULL_AUTOMATIC);
   } else {
     collect_minor(mrb);
@@ -210,7 +216,9 @@ void mrb_gc_init(mrb_state *mrb, mrb_gc *gc) {
                      .generational = TRUE,
                      .interval_ratio = DEFAULT_INTERVAL_RATIO,
                      .step_ratio = DEFAULT_STEP_RATIO,
-                     .old_limit = OLD_MIN_BYTES};
+                     .nursery = NURSERY_MIN_BYTES,
+                     .limit = HEADROOM_MIN_BYTES,
+                     .headroom = HEADROOM_MIN_BYTES};
 #ifdef MRB_GC_STRESS
   heap->stress = TRUE;
 #endif

@@ -96,7 +96,9 @@ typedef struct mrb_heap {
   heap_page *unswept;
 
   size_t old_bytes, old_objects;  // of marked objects, with their buffers
-  size_t old_limit;               // a full collection is due when old_bytes passes this
+  size_t limit;                   // what old and new objects may take together until the next full collection
+  size_t headroom;                // how much of that was free after the last
+  size_t nursery;                 // the bytes to allocate between minor collections, if there is room
   size_t traced_bytes;
   size_t malloced_since_full;
 
@@ -170,7 +172,7 @@ size_t mrb_heap_buffer_bytes(struct RBasic *object);
 // sweep.c
 void mrb_heap_begin_sweep(mrb_state *mrb, mrb_bool all_pages);
 // TRUE if no page is left.
-mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t pages);
+mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t work);
 
 // reshape.c
 mrb_bool mrb_heap_misfit_p(struct RBasic *object);

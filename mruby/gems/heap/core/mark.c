@@ -16,6 +16,9 @@
 // A container longer than this is not traced again for the sake of one new reference.
 enum { RETRACE_MAX_LENGTH = 128 };
 
+// An Array with less than this much room beyond twice its length could not move to a slot half the size.
+enum { OVERSIZED_MIN_SPARE = 4 };
+
 // How firmly a reference holds its object in place.
 typedef enum { HOLD_LOOSE, HOLD_ADDRESS, HOLD_CONTENTS } hold;
 
@@ -23,15 +26,19 @@ MRB_HEAP_INLINE void push_marked(mrb_state *mrb, pointer_stack *stack, struct RB
   if (UNLIKELY(!stack_push(mrb, stack, object))) mrb->gc.heap->overflowed = TRUE;
 }
 
-MRB_HEAP_INLINE void shade(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
-  uint8_t bits = object->gc;
-  if (!(bits & heap->unmarked)) return;
+// Marks an unmarked object, and returns the size of its slot.
+MRB_HEAP_INLINE size_t paint(struct RBasic *object, uint8_t colour) {
   heap_page *page = page_of(object);
   bit_set(page->marks, slot_index(page, object));
-  heap->old_bytes += page->slot_size;
+  object->gc = (object->gc & ~(MRB_GC_YOUNG | MRB_GC_EVEN | MRB_GC_ODD | MRB_GC_WATCHED)) | colour;
+  return page->slot_size;
+}
+
+MRB_HEAP_INLINE void shade(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
+  if (!(object->gc & heap->unmarked)) return;
+  heap->old_bytes += paint(object, heap->colour);
   heap->old_objects++;
   push_marked(mrb, &heap->gray, object);
-  object->gc = (bits & ~(MRB_GC_YOUNG | MRB_GC_EVEN | MRB_GC_ODD | MRB_GC_WATCHED)) | heap->colour;
 }
 
 static void verify_reference(mrb_heap *heap, struct RBasic *object) {
@@ -267,22 +274,88 @@ static inline size_t tracing_cost(const struct RBasic *object, size_t buffer_byt
   return MRB_SLOT_MIN + (object->tt == MRB_TT_STRING || object->tt == MRB_TT_BIGINT ? 0 : buffer_bytes);
 }
 
+// Traces a gray object of any kind, and returns the cost.
+static size_t blacken(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
+  watch(mrb, heap, object);
+  // Loose references are marked alike in both marking modes.
+  size_t buffer_bytes = trace(mrb, heap, TRACE_MARK, object);
+  heap->old_bytes += buffer_bytes;
+  if (heap->mode == TRACE_MARK_AND_PIN && mrb_heap_misfit_p(object)) stack_push(mrb, &heap->misfits, object);
+  return tracing_cost(object, buffer_bytes);
+}
+
+// Finds the references of an object that has no others but its class, and needs no other care.
+// Only objects of the VM's types are ever unbarriered.
+MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots, size_t *count) {
+  if (object->tt == MRB_TT_OBJECT) {
+    const struct RObject *o = (struct RObject *)object;
+    *slots = o->slots;
+    *count = o->slot_count;
+    return !o->iv;
+  }
+  if (object->tt != MRB_TT_ARRAY || object->gc & MRB_GC_SIDE_IVARS) return FALSE;
+  const struct RArray *a = (struct RArray *)object;
+  *slots = a->ptr;
+  *count = a->len;
+  return ARY_EMBED_P(a) && a->aux < 2 * a->len + OVERSIZED_MIN_SPARE;
+}
+
+MRB_HEAP_INLINE struct RBasic **push_objects(struct RBasic **top, const mrb_value *slots, size_t count) {
+  for (const mrb_value *end = slots + count; slots < end; slots++) {
+    if (!mrb_immediate_p(*slots)) *top++ = mrb_basic_ptr(*slots);
+  }
+  return top;
+}
+
+__attribute__((noinline)) static void leave_gray(mrb_state *mrb, struct RBasic *object) {
+  if (object) shade(mrb, mrb->gc.heap, object);
+}
+
+// Marks depth first through simple objects, which are most of a heap, leaving the others gray.
+// Each reference waits in a short queue while its object is fetched from memory. It stops soon
+// after heap->old_bytes passes `limit`.
+__attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_value *slots, size_t count,
+                                                  size_t limit) {
+  enum { QUEUE = 8, STACK = 512 };
+  struct RBasic *queue[QUEUE], *stack[STACK + MRB_SLOT_MAX / sizeof(mrb_value)];
+  struct RBasic **top = push_objects(stack, slots, count);
+  mrb_heap *heap = mrb->gc.heap;
+  const uint8_t unmarked = heap->unmarked, colour = heap->colour | MRB_GC_WATCHED;
+  size_t head = 0, tail = 0;
+  for (;;) {
+    if (top > stack) {
+      __builtin_prefetch(queue[tail++ % QUEUE] = *--top, 1);
+      if (tail - head < QUEUE) continue;
+    } else if (head == tail) {
+      return;
+    }
+    struct RBasic *object = queue[head++ % QUEUE];
+    if (!(object->gc & unmarked)) continue;
+    if (LIKELY(simple_p(object, &slots, &count) && top < stack + STACK && heap->old_bytes < limit)) {
+      heap->old_bytes += paint(object, colour);
+      heap->old_objects++;
+      top = push_objects(top, slots, count);
+      object = (struct RBasic *)object->c;
+      if (LIKELY(object && !(object->gc & unmarked))) continue;
+    }
+    leave_gray(mrb, object);
+  }
+}
+
 mrb_bool mrb_heap_drain(mrb_state *mrb, size_t bytes) {
   mrb_heap *heap = mrb->gc.heap;
-  mrb_bool reshaping = heap->mode == TRACE_MARK_AND_PIN;
   for (size_t done = 0; heap->gray.count && done < bytes;) {
     struct RBasic *object = heap->gray.items[--heap->gray.count];
-    watch(mrb, heap, object);
-    // Loose references are marked alike in both marking modes.
-    size_t buffer_bytes = trace(mrb, heap, TRACE_MARK, object);
-    done += mrb_slot_size(object);
-    if (buffer_bytes) {
-      heap->old_bytes += buffer_bytes;
-      done += tracing_cost(object, buffer_bytes);
-    }
-    if (reshaping && (buffer_bytes || mrb_slot_size(object) >= 2 * MRB_SLOT_MIN) &&
-        mrb_heap_misfit_p(object)) {
-      stack_push(mrb, &heap->misfits, object);
+    const mrb_value *slots;
+    size_t count;
+    if (simple_p(object, &slots, &count)) {
+      object->gc |= MRB_GC_WATCHED;
+      leave_gray(mrb, (struct RBasic *)object->c);
+      size_t before = heap->old_bytes;
+      mark_simple(mrb, slots, count, before + (bytes - done));
+      done += mrb_slot_size(object) + heap->old_bytes - before;
+    } else {
+      done += blacken(mrb, heap, object);
     }
   }
   return !heap->gray.count;
@@ -325,14 +398,14 @@ void mrb_heap_finish_marking(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
   retrace_remembered(mrb);
   mrb_heap_mark_roots(mrb);
-  mrb_heap_drain(mrb, SIZE_MAX);
+  mrb_heap_drain(mrb, PTRDIFF_MAX);
   while (heap->overflowed) {
     heap->overflowed = FALSE;
     heap->needs_full = TRUE;  // The remembered set may be incomplete.
     heap->mode = TRACE_MARK;
     size_t marked = heap->old_objects;
     mrb_heap_retrace(mrb, TRACE_MARK);
-    mrb_heap_drain(mrb, SIZE_MAX);
+    mrb_heap_drain(mrb, PTRDIFF_MAX);
     if (heap->old_objects == marked) heap->overflowed = FALSE;
   }
   if (heap->stress) mrb_heap_retrace(mrb, TRACE_VERIFY);

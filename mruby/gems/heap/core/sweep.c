@@ -12,6 +12,9 @@
 // A page with a smaller share of free slots is not worth allocating from.
 enum { MIN_FREE_SHARE = 8 };
 
+// The work of sweeping, as the bytes that could be marked in the same time.
+enum { PAGE_COST = 2048, OWNER_COST = 128 };
+
 static void free_object(mrb_state *mrb, struct RBasic *object, void *data) {
   switch (object->tt) {
     case MRB_TT_ARRAY:
@@ -69,13 +72,15 @@ static mrb_bool poisoning(const mrb_state *mrb) {
 #endif
 }
 
-static void sweep_page(mrb_state *mrb, heap_page *page) {
+// Returns the number of objects that had something to free.
+static size_t sweep_page(mrb_state *mrb, heap_page *page) {
   mrb_heap *heap = mrb->gc.heap;
   uint64_t dead[BITMAP_WORDS], any_owner = 0;
   for (size_t i = 0; i < BITMAP_WORDS; i++) {
     any_owner |= dead[i] = page->owners[i] & ~page->marks[i];
     page->owners[i] &= page->marks[i];
   }
+  size_t owners = any_owner ? mrb_heap_bitmap_count(dead) : 0;
   if (any_owner) mrb_heap_each_in_bitmap(mrb, page, dead, free_object, NULL);
   if (poisoning(mrb)) {
     for (size_t i = 0; i < BITMAP_WORDS; i++) dead[i] = page->live[i] & ~page->marks[i];
@@ -92,6 +97,7 @@ static void sweep_page(mrb_state *mrb, heap_page *page) {
     page->next = heap->available[page->size_class];
     heap->available[page->size_class] = page;
   }
+  return owners;
 }
 
 static void queue_page(mrb_state *mrb, heap_page *page, void *data) {
@@ -115,12 +121,12 @@ void mrb_heap_begin_sweep(mrb_state *mrb, mrb_bool all_pages) {
   heap->dirty = NULL;
 }
 
-mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t pages) {
+mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t work) {
   mrb_heap *heap = mrb->gc.heap;
-  for (; heap->unswept && pages > 0; pages--) {
+  for (size_t done = 0; heap->unswept && done < work;) {
     heap_page *page = heap->unswept;
     heap->unswept = page->next;
-    sweep_page(mrb, page);
+    done += PAGE_COST + OWNER_COST * sweep_page(mrb, page);
   }
   return !heap->unswept;
 }

@@ -161,7 +161,7 @@ MRB_HEAP_INLINE void mrb_gc_barrier_all(mrb_state *mrb, void *parent) {
   }
 }
 
-// Between these two calls a heap object may be written without barriers.
+// Between these two calls a heap object of one of the VM's types may be written without barriers.
 MRB_HEAP_INLINE void mrb_gc_unbarriered_begin(mrb_state *mrb, void *object) {
   ((struct RBasic *)object)->gc |= MRB_GC_UNBARRIERED;
   mrb_gc_barrier_all(mrb, object);
