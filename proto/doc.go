@@ -1,0 +1,2 @@
+// Package pb holds the Go code of the schemas in this folder.
+package pb

@@ -1,0 +1,16 @@
+#include <mruby.h>
+#include <mruby/heap.h>
+
+@DECLARATIONS@
+
+static inline void step(mrb_state *mrb, void (*init)(mrb_state *)) {
+  int arena = mrb_gc_arena_save(mrb);
+  init(mrb);
+  mrb_gc_arena_restore(mrb, arena);
+  if (mrb->exc) mrb_exc_raise(mrb, mrb_obj_value(mrb->exc));
+}
+
+void mrb_init_mrbgems(mrb_state *mrb) {
+@BODY@
+  mrb_gc_allow(mrb, @GC_PERMISSIONS@);
+}
