@@ -6,21 +6,6 @@
 namespace numeric {
 namespace {
 
-// Asks y for [x, y] in a common class. Where `optional`, nil means that y has no such answer.
-mrb_value coerce(mrb_state* mrb, mrb_value x, mrb_value y, bool optional) {
-  mrb_sym name = MRB_SYM(coerce);
-  if (!mrb_respond_to(mrb, y, name) &&
-      !(mrb_respond_to(mrb, y, MRB_SYM_Q(respond_to)) &&
-        mrb_test(send(mrb, y, MRB_SYM_Q(respond_to), mrb_symbol_value(name))))) {
-    if (optional) return mrb_nil_value();
-    refuse_coercion(mrb, x, y);
-  }
-  mrb_value pair = send(mrb, y, name, x);
-  if (optional && mrb_nil_p(pair)) return pair;
-  if (!mrb_array_p(pair) || RARRAY_LEN(pair) != 2) mrb_raise(mrb, E_TYPE_ERROR, "coerce must return [x, y]");
-  return pair;
-}
-
 mrb_value send_coerced(mrb_state* mrb, mrb_value pair, mrb_sym name) {
   return mrb_nil_p(pair) ? pair : send(mrb, RARRAY_PTR(pair)[0], name, RARRAY_PTR(pair)[1]);
 }
@@ -119,7 +104,7 @@ mrb_value spaceship(mrb_state* mrb, mrb_value x, mrb_value y) {
     if (mrb_test(side) && less(mrb, side, fixnum(0)) != positive) return fixnum(0);
     return fixnum(positive ? 1 : -1);
   }
-  return send_coerced(mrb, coerce(mrb, x, y, true), MRB_OPSYM(cmp));
+  return send_coerced(mrb, coerce_operands(mrb, x, y, true), MRB_OPSYM(cmp));
 }
 
 template <int wanted, bool or_equal>
@@ -131,7 +116,7 @@ mrb_value relation(mrb_state* mrb, mrb_value x, mrb_value y) {
   mrb_sym name =
       wanted < 0 ? (or_equal ? MRB_OPSYM(le) : MRB_OPSYM(lt)) : (or_equal ? MRB_OPSYM(ge) : MRB_OPSYM(gt));
   if (!is_builtin_real(x)) return send(mrb, x, name, y);
-  mrb_value answer = send_coerced(mrb, coerce(mrb, x, y, true), name);
+  mrb_value answer = send_coerced(mrb, coerce_operands(mrb, x, y, true), name);
   if (mrb_nil_p(answer))
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "comparison of %T with %v failed", x, describe(mrb, y));
   return answer;
@@ -170,12 +155,27 @@ uint64_t hash_bits(mrb_state* mrb, mrb_value x) {
 
 }  // namespace
 
+// Asks y for [x, y] in a common class. Where `optional`, nil means that y has no such answer.
+mrb_value coerce_operands(mrb_state* mrb, mrb_value x, mrb_value y, bool optional) {
+  mrb_sym name = MRB_SYM(coerce);
+  if (!mrb_respond_to(mrb, y, name) &&
+      !(mrb_respond_to(mrb, y, MRB_SYM_Q(respond_to)) &&
+        mrb_test(send(mrb, y, MRB_SYM_Q(respond_to), mrb_symbol_value(name))))) {
+    if (optional) return mrb_nil_value();
+    refuse_coercion(mrb, x, y);
+  }
+  mrb_value pair = send(mrb, y, name, x);
+  if (optional && mrb_nil_p(pair)) return pair;
+  if (!mrb_array_p(pair) || RARRAY_LEN(pair) != 2) mrb_raise(mrb, E_TYPE_ERROR, "coerce must return [x, y]");
+  return pair;
+}
+
 void refuse_coercion(mrb_state* mrb, mrb_value x, mrb_value y) {
   mrb_raisef(mrb, E_TYPE_ERROR, "%v can't be coerced into %T", describe(mrb, y), x);
 }
 
 mrb_value coerce_and_send(mrb_state* mrb, mrb_value x, mrb_sym name, mrb_value y) {
-  return send_coerced(mrb, coerce(mrb, x, y, false), name);
+  return send_coerced(mrb, coerce_operands(mrb, x, y, false), name);
 }
 
 mrb_value add(mrb_state* mrb, mrb_value x, mrb_value y) {
@@ -234,7 +234,7 @@ mrb_value divide(mrb_state* mrb, mrb_value x, mrb_value y) {
     case Kind::kComplex:
       return complex_divide(mrb, x, y);
     default:
-      return foreign(mrb, x, MRB_OPSYM(div), y, complex_divide);
+      return foreign(mrb, x, is_complex(x) ? MRB_SYM(quo) : MRB_OPSYM(div), y, complex_divide);
   }
 }
 
@@ -356,8 +356,8 @@ void define_real_arithmetic(mrb_state* mrb, RClass* owner) {
           UNARY(MRB_SYM_Q(positive), mrb_bool_value(compare_reals(mrb, self, fixnum(0)) == 1)),
           UNARY(MRB_SYM_Q(negative), mrb_bool_value(compare_reals(mrb, self, fixnum(0)) == -1)),
           UNARY(MRB_SYM(to_f), mrb_float_p(self) ? self : mrb_float_value(mrb, to_double(mrb, self))),
-          UNARY(MRB_SYM(to_i), round_to_integer(mrb, self, Rounding::kTruncate)),
-          UNARY(MRB_SYM(to_int), round_to_integer(mrb, self, Rounding::kTruncate)),
+          {MRB_SYM(to_i), to_integer, MRB_ARGS_NONE()},
+          {MRB_SYM(to_int), to_integer, MRB_ARGS_NONE()},
       });
 }
 

@@ -4,6 +4,7 @@
 // and what it allocates itself is copied and freed before anything can raise.
 #include <string.h>
 #include <algorithm>
+#include <iterator>
 
 #include <tommath.h>
 
@@ -24,8 +25,8 @@ namespace {
 
 static_assert(MP_DIGIT_BIT == 60, "three digits must hold 128 bits");
 
-// Below this size of dividend, libtommath's long division beats splitting.
-constexpr mrb_int kLongDivisionBits = 1800;
+// Below this size of dividend, long division beats splitting.
+constexpr mrb_int kLongDivisionBits = 12000;
 
 RBigint* bigint_of(mrb_value x) { return static_cast<RBigint*>(mrb_ptr(x)); }
 
@@ -204,22 +205,81 @@ bool is_one_digit(mrb_value x) {
   return mrb_fixnum_p(x) && mrb_fixnum(x) >= 0 && mrb_fixnum(x) <= mrb_int{MP_MASK};
 }
 
-Division long_division(mrb_state* mrb, mrb_value x, mrb_value y) {
-  if (is_one_digit(y)) {
-    mp_digit rest = 0;
-    mrb_value whole = compute(
-        mrb, 1, [&](mp_int* result) { return mp_div_d(View(x).get(), mrb_fixnum(y), result, &rest); });
-    return {whole, int_from_magnitude(mrb, rest, int_sign(x) < 0)};
+Division divide_by_digit(mrb_state* mrb, mrb_value x, mp_digit divisor) {
+  mp_digit rest = 0;
+  mrb_value whole =
+      compute(mrb, 1, [&](mp_int* result) { return mp_div_d(View(x).get(), divisor, result, &rest); });
+  return {whole, int_from_magnitude(mrb, rest, int_sign(x) < 0)};
+}
+
+// A number no longer than a long division's, on the stack.
+struct Scratch {
+  mp_digit digits[kLongDivisionBits / MP_DIGIT_BIT + 3];
+  mp_int number = {};
+
+  Scratch() {
+    number.dp = digits;
+    number.alloc = std::size(digits);
   }
-  RBigint* whole = allocate(mrb);
-  RBigint* rest = allocate(mrb);
-  mp_int q = {}, r = {};
-  mp_err status = mp_init_size(&q, 1);
-  if (status == MP_OKAY) status = mp_init_size(&r, 1);
-  if (status == MP_OKAY) status = mp_div(View(x).get(), View(y).get(), &q, &r);
-  bool whole_stored = take(mrb, whole, &q, status);
-  bool rest_stored = take(mrb, rest, &r, status);
-  return {normalize(mrb, whole, whole_stored), normalize(mrb, rest, rest_stored)};
+  Scratch(const Scratch&) = delete;
+
+  // Leaves room above for a carry, which may be a zero digit.
+  void set_shifted(const mp_int* n, int left) {
+    mp_digit carry = 0;
+    for (int i = 0; i < n->used; i++) {
+      digits[i] = (n->dp[i] << left | carry) & MP_MASK;
+      carry = n->dp[i] >> (MP_DIGIT_BIT - left);
+    }
+    digits[n->used] = carry;
+  }
+
+  mrb_value to_integer(mrb_state* mrb, int used, bool negative) {
+    number.used = used;
+    mp_clamp(&number);
+    if (fits_wide(&number)) return int_from_magnitude(mrb, low_magnitude(&number), negative);
+    number.sign = negative ? MP_NEG : MP_ZPOS;
+    return compute_in_place(mrb, number.used, [&](mp_int* result) { return mp_copy(&number, result); });
+  }
+};
+
+// Knuth's algorithm D. libtommath's own allocates five numbers and makes three passes for each digit.
+Division long_division(mrb_state* mrb, mrb_value x, mrb_value y) {
+  View dividend(x), divisor(y);
+  int length = divisor.get()->used, steps = dividend.get()->used - length + 1;
+  int shift = MP_DIGIT_BIT - bit_count(divisor.get()->dp[length - 1]);
+  Scratch rest, scaled, whole;
+  rest.set_shifted(dividend.get(), shift);
+  scaled.set_shifted(divisor.get(), shift);
+  const mp_digit* v = scaled.digits;
+  for (int step = steps; step-- > 0;) {
+    mp_digit* u = rest.digits + step;
+    // The estimate is at most two too large.
+    mp_digit digit =
+        std::min<mp_digit>((uint128{u[length]} << MP_DIGIT_BIT | u[length - 1]) / v[length - 1], MP_MASK);
+    mp_digit borrow = 0;
+    for (int i = 0; i < length; i++) {
+      uint128 product = uint128{digit} * v[i] + borrow;
+      mp_digit difference = u[i] - (static_cast<mp_digit>(product) & MP_MASK);
+      u[i] = difference & MP_MASK;
+      borrow = static_cast<mp_digit>(product >> MP_DIGIT_BIT) + (difference >> 63);
+    }
+    for (int64_t top = u[length] - borrow; top < 0; digit--) {
+      mp_digit carry = 0;
+      for (int i = 0; i < length; i++) {
+        carry += u[i] + v[i];
+        u[i] = carry & MP_MASK;
+        carry >>= MP_DIGIT_BIT;
+      }
+      top += carry;
+    }
+    u[length] = 0;
+    whole.digits[step] = digit;
+  }
+  for (int i = 0; i < length; i++) {
+    rest.digits[i] = (rest.digits[i] >> shift | rest.digits[i + 1] << (MP_DIGIT_BIT - shift)) & MP_MASK;
+  }
+  bool negative = int_sign(x) < 0, signs_differ = int_sign(x) != int_sign(y);
+  return {whole.to_integer(mrb, steps, signs_differ), rest.to_integer(mrb, length, negative)};
 }
 
 // Divides non-negative operands in the time of a few multiplications.
@@ -366,7 +426,8 @@ Division int_divide_truncating(mrb_state* mrb, mrb_value x, mrb_value y) {
   }
   mrb_int bits = int_magnitude_bits(x);
   if (bits < int_magnitude_bits(y)) return {fixnum(0), x};
-  if (bits <= kLongDivisionBits || is_one_digit(y)) return long_division(mrb, x, y);
+  if (bits <= kLongDivisionBits) return long_division(mrb, x, y);
+  if (is_one_digit(y)) return divide_by_digit(mrb, x, mrb_fixnum(y));
   Division result = split_division(mrb, int_abs(mrb, x), int_abs(mrb, y));
   if (int_sign(x) != int_sign(y)) result.quotient = int_negate(mrb, result.quotient);
   if (int_sign(x) < 0) result.remainder = int_negate(mrb, result.remainder);

@@ -138,10 +138,11 @@ mrb_value rectangular(mrb_state* mrb, mrb_value x) {
 }  // namespace
 
 mrb_value complex_polar(mrb_state* mrb, mrb_value radius, mrb_value turn) {
-  if (is_exact_zero(radius) || is_exact_zero(turn)) return complex_new(mrb, radius, fixnum(0));
+  mrb_value zero = mrb_float_value(mrb, 0);
+  if (is_zero(mrb, radius) || is_zero(mrb, turn)) return complex_new(mrb, radius, zero);
   double radians = to_double(mrb, turn);
-  if (radians == M_PI) return complex_new(mrb, negate(mrb, radius), fixnum(0));
-  if (radians == M_PI / 2) return complex_new(mrb, fixnum(0), radius);
+  if (radians == M_PI) return complex_new(mrb, negate(mrb, radius), zero);
+  if (radians == M_PI / 2) return complex_new(mrb, zero, radius);
   return complex_new(mrb, multiply(mrb, radius, mrb_float_value(mrb, cos(radians))),
                      multiply(mrb, radius, mrb_float_value(mrb, sin(radians))));
 }

@@ -25,6 +25,7 @@ mrb_value bit_operator(mrb_state* mrb, mrb_value x, mrb_sym name, mrb_value y) {
   return coerce_and_send(mrb, x, name, y);
 }
 
+mrb_value successor(mrb_state* mrb, mrb_value x) { return int_add(mrb, x, fixnum(1)); }
 mrb_value complement(mrb_state* mrb, mrb_value x) { return int_subtract(mrb, fixnum(-1), x); }
 
 mrb_value bit_at(mrb_state* mrb, mrb_value x, mrb_int index) {
@@ -147,8 +148,8 @@ void init_integer(mrb_state* mrb, RClass* integer) {
           UNARY(MRB_SYM_Q(even), mrb_bool_value(!int_odd(self))),
           UNARY(MRB_SYM_Q(odd), mrb_bool_value(int_odd(self))),
           UNARY(MRB_SYM_Q(integer), mrb_true_value()),
-          UNARY(MRB_SYM(succ), int_add(mrb, self, fixnum(1))),
-          UNARY(MRB_SYM(next), int_add(mrb, self, fixnum(1))),
+          {MRB_SYM(succ), successor, MRB_ARGS_NONE()},
+          {MRB_SYM(next), successor, MRB_ARGS_NONE()},
           UNARY(MRB_SYM(pred), int_subtract(mrb, self, fixnum(1))),
           UNARY(MRB_SYM(ord), self),
           BINARY(MRB_SYM(ceildiv),

@@ -140,6 +140,7 @@ bool less(mrb_state* mrb, mrb_value x, mrb_value y);
 bool greater(mrb_state* mrb, mrb_value x, mrb_value y);
 int compare_reals(mrb_state* mrb, mrb_value x, mrb_value y);
 [[noreturn]] void refuse_coercion(mrb_state* mrb, mrb_value x, mrb_value y);
+mrb_value coerce_operands(mrb_state* mrb, mrb_value x, mrb_value y, bool optional);
 mrb_value coerce_and_send(mrb_state* mrb, mrb_value x, mrb_sym name, mrb_value y);
 mrb_value hash_number(mrb_state* mrb, mrb_value x);
 

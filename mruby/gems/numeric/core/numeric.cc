@@ -32,7 +32,11 @@ mrb_value modulo(mrb_state* mrb, mrb_value x, mrb_value y) {
 
 mrb_value remainder(mrb_state* mrb, mrb_value x, mrb_value y) {
   if (common_kind(x, y) == Kind::kInteger) return int_divide_truncating(mrb, x, y).remainder;
-  if (!is_numeric(mrb, y)) return coerce_and_send(mrb, x, MRB_SYM(remainder), y);
+  if (!is_numeric(mrb, y)) {
+    mrb_value pair = coerce_operands(mrb, x, y, false);
+    x = RARRAY_PTR(pair)[0];
+    y = RARRAY_PTR(pair)[1];
+  }
   mrb_value rest = send(mrb, x, MRB_OPSYM(mod), y);
   if (is_zero(mrb, rest)) return rest;
   if (!(is_negative(mrb, x) && is_positive(mrb, y)) && !(is_positive(mrb, x) && is_negative(mrb, y)))

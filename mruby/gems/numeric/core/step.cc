@@ -1,6 +1,7 @@
 // The general case of Numeric#step and Range#step. A plan is an Array that holds the state of one walk, so
 // that the Ruby loop around it passes its block to no one.
 #include <float.h>
+#include <algorithm>
 
 #include "numbers.h"
 
@@ -61,8 +62,10 @@ mrb_value make_plan(mrb_state* mrb, mrb_value first) {
 
 // The next number of a plan, or nil.
 mrb_value advance(mrb_state* mrb, mrb_value plan) {
-  mrb_ensure_array_type(mrb, plan);
-  auto field = [&](PlanField at) { return mrb_ary_entry(plan, at); };
+  if (!mrb_array_p(plan) || RARRAY_LEN(plan) != kPlanSize) mrb_raise(mrb, E_TYPE_ERROR, "not a step plan");
+  mrb_value fields[kPlanSize];
+  std::copy_n(RARRAY_PTR(plan), kPlanSize, fields);
+  auto field = [&](PlanField at) { return fields[at]; };
   mrb_int index = mrb_as_int(mrb, field(kIndex));
   mrb_ary_set(mrb, plan, kIndex, fixnum(index + 1));
   bool descending = mrb_test(field(kDescending)), exclusive = mrb_test(field(kExclusive));
@@ -73,8 +76,8 @@ mrb_value advance(mrb_state* mrb, mrb_value plan) {
     double x = index * stride + to_double(mrb, field(kFirst));
     return mrb_float_value(mrb, !exclusive && (descending ? x < limit : x > limit) ? limit : x);
   }
-  if (index > 0) mrb_ary_set(mrb, plan, kFirst, add(mrb, field(kFirst), field(kStride)));
-  mrb_value x = field(kFirst), limit = field(kLimit);
+  mrb_value x = index > 0 ? add(mrb, field(kFirst), field(kStride)) : field(kFirst), limit = field(kLimit);
+  mrb_ary_set(mrb, plan, kFirst, x);
   if (mrb_nil_p(limit)) return x;
   bool past = (descending ? less : greater)(mrb, x, limit) || (exclusive && equal(mrb, x, limit));
   return past ? mrb_nil_value() : x;
