@@ -95,9 +95,8 @@ static void layout_pair(printer *p, mrb_value pair, place at) {
 static void print_pair(printer *p, mrb_value pair, place at) { group(p, layout_pair, pair, at); }
 
 static void layout_hash(printer *p, mrb_value hash, place at) {
-  mrb_state *mrb = p->mrb;
   put_cstr(p, "{");
-  print_items(p, call(p, hash, MRB_SYM(to_a)), print_pair, "}", at);
+  print_items(p, call(p, hash, MRB_SYM_2(p->mrb, to_a)), print_pair, "}", at);
 }
 
 static void layout_field_value(printer *p, mrb_value value, place at) {
@@ -142,8 +141,7 @@ static void layout_object(printer *p, mrb_value object, place at) {
 }
 
 static void layout_string(printer *p, mrb_value string, place at) {
-  mrb_state *mrb = p->mrb;
-  mrb_value lines = mrb_ensure_array_type(p->mrb, call(p, string, MRB_SYM(lines)));
+  mrb_value lines = mrb_ensure_array_type(p->mrb, call(p, string, MRB_SYM_2(p->mrb, lines)));
   if (!RARRAY_LEN(lines)) put(p, mrb_inspect(p->mrb, string));
   for (mrb_int i = 0; i < RARRAY_LEN(lines) && !overflowed(p); i++) {
     if (i) {

@@ -1,0 +1,84 @@
+/* The methods that the code generator lowers syntax to. */
+#include <string.h>
+
+#include <mruby.h>
+#include <mruby/array.h>
+#include <mruby/class.h>
+#include <mruby/internal.h>
+#include <mruby/presym.h>
+#include <mruby/regexp_literal.h>
+#include <mruby/string.h>
+#include <mruby/variable.h>
+
+static mrb_value frozen_literal(mrb_state *mrb, mrb_value self) { return mrb_obj_freeze(mrb, self); }
+
+static mrb_value regexp(mrb_state *mrb, mrb_value self) {
+  char letters[sizeof(MRB_REGEXP_LITERAL_LETTERS)];
+  mrb_regexp_literal_letters((int)mrb_as_int(mrb, mrb_get_arg1(mrb)), letters);
+  mrb_value cls = mrb_const_get(mrb, mrb_obj_value(mrb->object_class), MRB_SYM(Regexp));
+  return mrb_funcall_id(mrb, cls, MRB_SYM(__literal), 2, self,
+                        *letters ? mrb_str_new_cstr(mrb, letters) : mrb_nil_value());
+}
+
+static mrb_sym name_argument(mrb_state *mrb) { return mrb_obj_to_sym(mrb, mrb_get_arg1(mrb)); }
+
+static mrb_value defined_ivar_p(mrb_state *mrb, mrb_value self) {
+  return mrb_bool_value(mrb_iv_defined(mrb, self, name_argument(mrb)));
+}
+
+static mrb_value defined_gvar_p(mrb_state *mrb, mrb_value self) {
+  mrb_sym name = name_argument(mrb);
+  const char *text = mrb_sym_name(mrb, name);
+  if (!mrb_nil_p(mrb_gv_get(mrb, name)) || (strlen(text) == 2 && strchr("~!@_?,;\\", text[1])))
+    return mrb_true_value();
+  mrb_value names = mrb_f_global_variables(mrb, self);
+  for (mrb_int i = 0; i < RARRAY_LEN(names); i++) {
+    if (mrb_symbol(RARRAY_PTR(names)[i]) == name) return mrb_true_value();
+  }
+  return mrb_false_value();
+}
+
+static mrb_value defined_const_in_p(mrb_state *mrb, mrb_value self) {
+  mrb_value holder;
+  mrb_sym name;
+  mrb_get_args(mrb, "Cn", &holder, &name);
+  return mrb_bool_value(mrb_const_defined(mrb, holder, name));
+}
+
+static mrb_value defined_method_p(mrb_state *mrb, mrb_value self) {
+  return mrb_bool_value(mrb_respond_to(mrb, self, name_argument(mrb)));
+}
+
+static mrb_value defined_call_p(mrb_state *mrb, mrb_value self) {
+  mrb_value receiver;
+  mrb_sym name;
+  mrb_get_args(mrb, "on", &receiver, &name);
+  return mrb_bool_value(mrb_respond_to(mrb, receiver, name));
+}
+
+static mrb_value bare_super_outside_def(mrb_state *mrb, mrb_value self) {
+  mrb_raise(mrb, E_RUNTIME_ERROR,
+            "implicit argument passing of super from method defined by define_method() is not supported. "
+            "Specify all arguments explicitly.");
+}
+
+static mrb_value read_only_global(mrb_state *mrb, mrb_value self) {
+  mrb_sym name = name_argument(mrb);
+  mrb_name_error(mrb, name, "%n is a read-only variable", name);
+}
+
+void mrb_rules_mruby_syntax_gem_init(mrb_state *mrb) {
+  struct RClass *string = mrb->string_class, *any = mrb_class_get_id(mrb, MRB_SYM(BasicObject));
+  mrb_define_method_id(mrb, string, MRB_SYM(__frozen_literal), frozen_literal, MRB_ARGS_NONE());
+  mrb_define_method_id(mrb, string, MRB_SYM(__regexp_literal), regexp, MRB_ARGS_REQ(1));
+  mrb_define_method_id(mrb, string, MRB_SYM(__regexp), regexp, MRB_ARGS_REQ(1));
+  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_ivar), defined_ivar_p, MRB_ARGS_REQ(1));
+  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_gvar), defined_gvar_p, MRB_ARGS_REQ(1));
+  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_const_in), defined_const_in_p, MRB_ARGS_REQ(2));
+  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_method), defined_method_p, MRB_ARGS_REQ(1));
+  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_call), defined_call_p, MRB_ARGS_REQ(2));
+  mrb_define_method_id(mrb, any, MRB_SYM(__bare_super_outside_def), bare_super_outside_def, MRB_ARGS_NONE());
+  mrb_define_method_id(mrb, any, MRB_SYM(__read_only_global), read_only_global, MRB_ARGS_REQ(1));
+}
+
+void mrb_rules_mruby_syntax_gem_final(mrb_state *mrb) {}
