@@ -1,0 +1,184 @@
+// Turning other values into Strings, and the implicit conversions of arguments.
+#include "text.h"
+
+const char mrb_digitmap[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+mrb_value mrb_str_try_call(mrb_state *mrb, mrb_value value, mrb_sym method) {
+  if (!mrb_respond_to(mrb, value, method)) {
+    mrb_value question[] = {mrb_symbol_value(method), mrb_true_value()};
+    if (!mrb_respond_to(mrb, value, MRB_SYM_Q(respond_to_missing)) ||
+        !mrb_test(mrb_funcall_argv(mrb, value, MRB_SYM_Q(respond_to_missing), 2, question))) {
+      return mrb_undef_value();
+    }
+  }
+  return mrb_funcall_argv(mrb, value, method, 0, NULL);
+}
+
+mrb_noreturn void mrb_str_conversion_failed(mrb_state *mrb, mrb_value value, const char *target,
+                                            mrb_sym method, mrb_value result) {
+  if (mrb_undef_p(result))
+    mrb_raisef(mrb, E_TYPE_ERROR, "no implicit conversion of %Y into %s", value, target);
+  mrb_raisef(mrb, E_TYPE_ERROR, "can't convert %T to %s (%T#%n gives %T)", value, target, value, method,
+             result);
+}
+
+mrb_value mrb_str_try_coerce(mrb_state *mrb, mrb_value value) {
+  if (mrb_string_p(value)) return value;
+  mrb_value str = mrb_str_try_call(mrb, value, MRB_SYM(to_str));
+  if (mrb_undef_p(str) || mrb_nil_p(str)) return mrb_nil_value();
+  if (!mrb_string_p(str)) mrb_str_conversion_failed(mrb, value, "String", MRB_SYM(to_str), str);
+  return str;
+}
+
+MRB_API mrb_value mrb_str_coerce(mrb_state *mrb, mrb_value value) {
+  if (mrb_string_p(value)) return value;
+  mrb_value str = mrb_str_try_call(mrb, value, MRB_SYM(to_str));
+  if (!mrb_string_p(str)) mrb_str_conversion_failed(mrb, value, "String", MRB_SYM(to_str), str);
+  return str;
+}
+
+mrb_value mrb_str_coerce_integer(mrb_state *mrb, mrb_value value) {
+  if (mrb_integer_p(value) || mrb_bigint_p(value)) return value;
+  mrb_value integer = mrb_str_try_call(mrb, value, MRB_SYM(to_int));
+  if (!mrb_integer_p(integer) && !mrb_bigint_p(integer)) {
+    mrb_str_conversion_failed(mrb, value, "Integer", MRB_SYM(to_int), integer);
+  }
+  return integer;
+}
+
+mrb_int mrb_str_coerce_index(mrb_state *mrb, mrb_value value) {
+  if (mrb_nil_p(value)) mrb_raise(mrb, E_TYPE_ERROR, "no implicit conversion from nil to integer");
+  if (mrb_float_p(value) && !FIXABLE_FLOAT(mrb_float(value))) {
+    mrb_raisef(mrb, E_RANGE_ERROR, "float %v out of range of integer", value);
+  }
+  return mrb_as_int(mrb, mrb_str_coerce_integer(mrb, value));
+}
+
+uint64_t mrb_str_coerce_wrapped(mrb_state *mrb, mrb_value value) {
+  value = mrb_str_coerce_integer(mrb, value);
+  if (mrb_integer_p(value)) return mrb_integer(value);
+  mrb_value low = mrb_bint_and(mrb, value, mrb_bint_new_uint64(mrb, UINT64_MAX));
+  return mrb_integer_p(low) ? (uint64_t)mrb_integer(low) : mrb_bint_as_uint64(mrb, low);
+}
+
+mrb_value mrb_str_block(mrb_state *mrb) {
+  if (!mrb_block_given_p(mrb)) return mrb_nil_value();
+  const mrb_value *argv;
+  mrb_int argc;
+  mrb_value block;
+  mrb_get_args(mrb, "*!&", &argv, &argc, &block);
+  return block;
+}
+
+mrb_value mrb_str_enumerator(mrb_state *mrb, mrb_value self, mrb_sym method, mrb_sym size_method) {
+  return mrb_funcall_id(mrb, self, MRB_SYM(__sized_enum), 2, mrb_symbol_value(method),
+                        mrb_symbol_value(size_method));
+}
+
+static mrb_value call_to_s(mrb_state *mrb, mrb_value value) {
+  mrb_value str = mrb_funcall_argv(mrb, value, MRB_SYM(to_s), 0, NULL);
+  return mrb_string_p(str) ? str : mrb_any_to_s(mrb, value);
+}
+
+MRB_API mrb_value mrb_obj_as_string(mrb_state *mrb, mrb_value value) {
+  if (mrb_string_p(value)) return value;
+  if (mrb_symbol_p(value)) return mrb_sym_str(mrb, mrb_symbol(value));
+  if (mrb_integer_p(value)) return mrb_integer_to_str(mrb, value, 10);
+  return call_to_s(mrb, value);
+}
+
+// The interpreter's interpolation, which must see a redefined to_s.
+MRB_API void mrb_str_concat(mrb_state *mrb, mrb_value self, mrb_value other) {
+  mrb_str_cat_str(mrb, self, mrb_string_p(other) ? other : call_to_s(mrb, other));
+}
+
+MRB_API mrb_value mrb_str_append(mrb_state *mrb, mrb_value str, mrb_value other) {
+  return mrb_str_cat_str(mrb, str, to_string(mrb, other));
+}
+
+MRB_API mrb_value mrb_str_intern(mrb_state *mrb, mrb_value self) {
+  if (str_broken_p(self)) {
+    mrb_raisef(mrb, mrb_exc_get_id(mrb, MRB_SYM(EncodingError)), "invalid symbol in encoding %s :%!v",
+               mrb_encoding_name(mrb_str_encoding(self)), self);
+  }
+  return mrb_symbol_value(mrb_intern_str(mrb, self));
+}
+
+// A Symbol keeps no encoding: its bytes decide.
+mrb_value mrb_symbol_text(mrb_state *mrb, mrb_sym symbol) {
+  mrb_int len;
+  const char *name = mrb_sym_name_len(mrb, symbol, &len);
+  mrb_value text = mrb_str_new(mrb, name, len);
+  if (str_ascii_p(text)) return mrb_str_set_encoding(text, MRB_ENC_ASCII);
+  return str_broken_p(text) ? mrb_str_set_encoding(text, MRB_ENC_BINARY) : text;
+}
+
+MRB_API mrb_value mrb_ptr_to_str(mrb_state *mrb, void *p) {
+  char text[24];
+  return mrb_str_new(mrb, text, snprintf(text, sizeof text, "0x%016" PRIxPTR, (uintptr_t)p));
+}
+
+char *mrb_write_decimal(char *end, mrb_int n) {
+  uint64_t rest = n < 0 ? -(uint64_t)n : (uint64_t)n;
+  do {
+    *--end = '0' + rest % 10;
+  } while (rest /= 10);
+  if (n < 0) *--end = '-';
+  return end;
+}
+
+static inline int decimal_length(mrb_int n) {
+  uint64_t magnitude = n < 0 ? -(uint64_t)n : (uint64_t)n;
+  int length = 1 + (n < 0);
+  for (uint64_t limit = 10; magnitude >= limit; limit *= 10) length++;
+  return length;
+}
+
+static mrb_value interpolate_by_appending(mrb_state *mrb, mrb_int count, const mrb_value *parts) {
+  mrb_value result = str_buffer(mrb, 64, MRB_ENC_UTF8);
+  for (mrb_int i = 0; i < count; i++) {
+    mrb_value part = mrb_bigint_p(parts[i]) ? mrb_integer_to_str(mrb, parts[i], 10) : parts[i];
+    mrb_str_cat_str(mrb, result, mrb_string_p(part) ? part : mrb_str_interpolate(mrb, 1, &part));
+  }
+  return result;
+}
+
+static inline const char *name_of(mrb_state *mrb, mrb_value part, mrb_int *len) {
+  if (mrb_symbol_p(part)) return mrb_sym_name_len(mrb, mrb_symbol(part), len);
+  *len = mrb_nil_p(part) ? 0 : mrb_test(part) ? 4 : 5;
+  return mrb_test(part) ? "true" : "false";
+}
+
+MRB_API mrb_value mrb_str_interpolate(mrb_state *mrb, mrb_int count, const mrb_value *parts) {
+  mrb_int total = 0, len;
+  for (mrb_int i = 0; i < count; i++) {
+    mrb_value part = parts[i];
+    if (mrb_string_p(part)) {
+      if (!str_utf8_p(part) && !str_ascii_p(part)) return interpolate_by_appending(mrb, count, parts);
+      total += RSTRING_LEN(part);
+    } else if (mrb_integer_p(part)) {
+      total += decimal_length(mrb_integer(part));
+    } else if (mrb_bigint_p(part)) {
+      return interpolate_by_appending(mrb, count, parts);
+    } else {
+      name_of(mrb, part, &len);
+      total += len;
+    }
+  }
+  mrb_value result = mrb_str_alloc(mrb, total, MRB_ENC_UTF8);
+  char *end = RSTRING_PTR(result) + total;
+  for (mrb_int i = count - 1; i >= 0; i--) {
+    mrb_value part = parts[i];
+    if (mrb_string_p(part)) {
+      end -= RSTRING_LEN(part);
+      copy_bytes(end, RSTRING_PTR(part), RSTRING_LEN(part));
+    } else if (mrb_integer_p(part)) {
+      end = mrb_write_decimal(end, mrb_integer(part));
+    } else {
+      const char *name = name_of(mrb, part, &len);
+      end -= len;
+      copy_bytes(end, name, len);
+    }
+  }
+  return result;
+}

@@ -1,0 +1,196 @@
+// The String class: construction, comparison, hashing and sizes.
+#include "text.h"
+
+static inline uint64_t mix(uint64_t a, uint64_t b) {
+  unsigned __int128 product = (unsigned __int128)a * b;
+  return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+// Sixteen bytes a multiplication. The constants are the first digits of pi and of the golden ratio.
+static inline uint32_t hash_bytes(const char *p, mrb_int len, uint64_t seed) {
+  const uint64_t first = 0x243f6a8885a308d3, second = 0x13198a2e03707344, spread = 0x9e3779b97f4a7c15;
+  uint64_t state = seed ^ second, a = 0, b = 0;
+  if (len > 16) {
+    const char *last = p + len - 16;
+    for (; p < last; p += 16) state += mix(load64(p) ^ first, load64(p + 8) ^ state);
+    a = load64(last);
+    b = load64(last + 8);
+  } else if (len >= 8) {
+    a = load64(p);
+    b = load64(p + len - 8);
+  } else if (len >= 4) {
+    a = load32(p);
+    b = load32(p + len - 4);
+  } else if (len > 0) {
+    a = (uint8_t)p[0] << 16 | (uint8_t)p[len / 2] << 8 | (uint8_t)p[len - 1];
+  }
+  return mix(mix(a ^ first, b ^ state) + len, spread);
+}
+
+uint32_t mrb_byte_hash_step(const uint8_t *p, mrb_int len, uint32_t hash) {
+  return hash_bytes((const char *)p, len, hash);
+}
+
+uint32_t mrb_byte_hash(const uint8_t *p, mrb_int len) { return mrb_byte_hash_step(p, len, 0); }
+
+uint32_t mrb_str_hash(mrb_state *mrb, mrb_value str) {
+  return hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), 0);
+}
+
+static inline mrb_bool same_bytes_p(const char *a, const char *b, mrb_int len) {
+  if (len > 16) return memcmp(a, b, len) == 0;
+  if (len >= 8) return load64(a) == load64(b) && load64(a + len - 8) == load64(b + len - 8);
+  if (len >= 4) return load32(a) == load32(b) && load32(a + len - 4) == load32(b + len - 4);
+  return len == 0 || (a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1]);
+}
+
+MRB_API mrb_bool mrb_str_equal(mrb_state *mrb, mrb_value a, mrb_value b) {
+  return mrb_string_p(b) && RSTRING_LEN(a) == RSTRING_LEN(b) &&
+         same_bytes_p(RSTRING_PTR(a), RSTRING_PTR(b), RSTRING_LEN(a)) &&
+         (mrb_str_encoding(a) == mrb_str_encoding(b) || str_ascii_p(a));
+}
+
+MRB_API int mrb_str_cmp(mrb_state *mrb, mrb_value a, mrb_value b) {
+  mrb_int a_len = RSTRING_LEN(a), b_len = RSTRING_LEN(b);
+  int order = memcmp(RSTRING_PTR(a), RSTRING_PTR(b), a_len < b_len ? a_len : b_len);
+  if (order) return order < 0 ? -1 : 1;
+  if (a_len != b_len) return a_len < b_len ? -1 : 1;
+  if (mrb_str_encoding(a) == mrb_str_encoding(b) || str_ascii_p(a)) return 0;
+  // Equal bytes sort as binary, UTF-8, US-ASCII.
+  return mrb_str_encoding(a) == MRB_ENC_BINARY || mrb_str_encoding(b) == MRB_ENC_ASCII ? -1 : 1;
+}
+
+static mrb_value str_equal(mrb_state *mrb, mrb_value self) {
+  mrb_value other = mrb_get_arg1(mrb);
+  if (mrb_string_p(other)) return mrb_bool_value(mrb_str_equal(mrb, self, other));
+  return mrb_bool_value(mrb_respond_to(mrb, other, MRB_SYM(to_str)) && mrb_equal(mrb, other, self));
+}
+
+static mrb_value str_eql(mrb_state *mrb, mrb_value self) {
+  return mrb_bool_value(mrb_str_equal(mrb, self, mrb_get_arg1(mrb)));
+}
+
+static mrb_value str_compare(mrb_state *mrb, mrb_value self) {
+  mrb_value other = mrb_get_arg1(mrb);
+  if (mrb_string_p(other)) return mrb_fixnum_value(mrb_str_cmp(mrb, self, other));
+  other = mrb_str_try_coerce(mrb, other);
+  return mrb_nil_p(other) ? other : mrb_fixnum_value(mrb_str_cmp(mrb, self, other));
+}
+
+static mrb_value str_hash(mrb_state *mrb, mrb_value self) {
+  return mrb_fixnum_value(mrb_str_hash(mrb, self));
+}
+
+static mrb_value str_allocate(mrb_state *mrb, mrb_value klass) {
+  mrb_value str = mrb_str_alloc(mrb, 0, MRB_ENC_BINARY);
+  RSTRING(str)->c = mrb_class_ptr(klass);
+  return str;
+}
+
+static mrb_value str_initialize(mrb_state *mrb, mrb_value self) {
+  const mrb_sym names[] = {MRB_SYM(encoding), MRB_SYM(capacity)};
+  mrb_value source, options[2];
+  mrb_bool given;
+  const mrb_kwargs keywords = {2, 0, names, options, NULL};
+  mrb_get_args(mrb, "|o?:", &source, &given, &keywords);
+  // mrb_obj_alloc leaves a String without any bytes.
+  if (!RSTRING_PTR(self)) mrb_str_replace(mrb, self, mrb_str_alloc(mrb, 0, MRB_ENC_BINARY));
+  if (given) mrb_str_replace(mrb, self, to_string(mrb, source));
+  if (!mrb_undef_p(options[0]) && !mrb_nil_p(options[0])) {
+    str_check_frozen(mrb, self);
+    mrb_str_set_encoding(self, mrb_encoding_find(mrb, options[0]));
+  }
+  if (!mrb_undef_p(options[1]) && !mrb_nil_p(options[1])) {
+    mrb_int capacity = to_index(mrb, options[1]);
+    if (capacity > RSTRING_LEN(self))
+      str_finish(self, mrb_str_extend(mrb, self, capacity - RSTRING_LEN(self)));
+  }
+  return self;
+}
+
+static mrb_value str_replace(mrb_state *mrb, mrb_value self) {
+  str_check_frozen(mrb, self);
+  return mrb_str_replace(mrb, self, string_argument(mrb));
+}
+
+mrb_value mrb_str_update(mrb_state *mrb, mrb_value self, mrb_value changed) {
+  return mrb_str_equal(mrb, self, changed) ? mrb_nil_value() : mrb_str_replace(mrb, self, changed);
+}
+
+static mrb_value str_try_convert(mrb_state *mrb, mrb_value klass) {
+  return mrb_str_try_coerce(mrb, mrb_get_arg1(mrb));
+}
+
+static mrb_value str_to_s(mrb_state *mrb, mrb_value self) {
+  return mrb_obj_class(mrb, self) == mrb->string_class ? self : mrb_str_dup(mrb, self);
+}
+
+static mrb_value str_unfrozen(mrb_state *mrb, mrb_value self) {
+  if (!mrb_frozen_p(RSTRING(self))) return self;
+  mrb_value copy = mrb_str_dup(mrb, self);
+  RSTRING(copy)->c = mrb_obj_class(mrb, self);
+  return copy;
+}
+
+// The table is a cache of fixed size, so that it keeps few Strings alive.
+static mrb_value str_dedup(mrb_state *mrb, mrb_value self) {
+  enum { TABLE_SIZE = 4096 };
+  mrb_bool frozen = mrb_frozen_p(RSTRING(self)) != 0;
+  if (RSTRING(self)->c != mrb->string_class)
+    return frozen ? self : mrb_obj_freeze(mrb, mrb_obj_dup(mrb, self));
+  mrb_value holder = mrb_obj_value(mrb->string_class),
+            table = mrb_iv_get(mrb, holder, MRB_SYM(__deduplicated__));
+  if (mrb_nil_p(table)) {
+    table = mrb_ary_new_capa(mrb, TABLE_SIZE);
+    mrb_iv_set(mrb, holder, MRB_SYM(__deduplicated__), table);
+  }
+  mrb_int index = mrb_str_hash(mrb, self) % TABLE_SIZE;
+  mrb_value known = mrb_ary_entry(table, index);
+  if (mrb_str_equal(mrb, self, known) && mrb_str_encoding(self) == mrb_str_encoding(known)) return known;
+  if (!frozen) self = mrb_obj_freeze(mrb, mrb_str_dup(mrb, self));
+  mrb_ary_set(mrb, table, index, self);
+  return self;
+}
+
+static mrb_value str_size(mrb_state *mrb, mrb_value self) {
+  return mrb_fixnum_value(mrb_str_char_len(mrb, self));
+}
+static mrb_value str_bytesize(mrb_state *mrb, mrb_value self) { return mrb_fixnum_value(RSTRING_LEN(self)); }
+static mrb_value str_empty(mrb_state *mrb, mrb_value self) { return mrb_bool_value(RSTRING_LEN(self) == 0); }
+
+void mrb_init_string(mrb_state *mrb) {
+  struct RClass *string = mrb->string_class = mrb_define_class_id(mrb, MRB_SYM(String), mrb->object_class);
+  MRB_SET_INSTANCE_TT(string, MRB_TT_STRING);
+  mrb_define_class_method_id(mrb, string, MRB_SYM(allocate), str_allocate, MRB_ARGS_NONE());
+  mrb_define_class_method_id(mrb, string, MRB_SYM(try_convert), str_try_convert, MRB_ARGS_REQ(1));
+
+  STRING_METHOD(MRB_SYM(initialize), str_initialize, MRB_ARGS_ANY());
+  STRING_METHOD(MRB_SYM(initialize_copy), str_replace, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_SYM(replace), str_replace, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_OPSYM(eq), str_equal, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_OPSYM(eqq), str_equal, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_SYM_Q(eql), str_eql, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_OPSYM(cmp), str_compare, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_SYM(hash), str_hash, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(to_s), str_to_s, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(to_str), str_to_s, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(to_sym), mrb_str_intern, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(intern), mrb_str_intern, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_OPSYM(plus), str_unfrozen, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_OPSYM(minus), str_dedup, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(dedup), str_dedup, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(size), str_size, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(length), str_size, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM(bytesize), str_bytesize, MRB_ARGS_NONE());
+  STRING_METHOD(MRB_SYM_Q(empty), str_empty, MRB_ARGS_NONE());
+
+  mrb_init_string_case(mrb);
+  mrb_init_string_edit(mrb);
+  mrb_init_string_inspect(mrb);
+  mrb_init_string_number(mrb);
+  mrb_init_string_search(mrb);
+  mrb_init_string_slice(mrb);
+  mrb_init_string_split(mrb);
+  mrb_init_string_succ(mrb);
+  mrb_init_string_translate(mrb);
+}
