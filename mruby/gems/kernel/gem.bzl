@@ -1,4 +1,4 @@
-"""What scripts take for granted: IO, File, Dir, ENV, Process, require, and the mruby command."""
+"""What scripts take for granted: IO, File, Dir, ENV, Process, Time, require, and the mruby command."""
 
 REPLACES = [
     "mrbgems/mruby-bin-mruby/*",
@@ -10,4 +10,5 @@ REPLACES = [
     "mrbgems/mruby-io/src/io.c",
     "mrbgems/mruby-print/*",
     "mrbgems/mruby-sleep/*",
+    "mrbgems/mruby-time/src/*",
 ]

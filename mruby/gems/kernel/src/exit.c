@@ -145,13 +145,32 @@ static mrb_value attempt(mrb_state *mrb, mrb_protect_error_func *body, void *dat
   return failed && mrb_exception_p(result) ? result : mrb_nil_value();
 }
 
-static mrb_value call_block(mrb_state *mrb, void *block) {
+mrb_value kernel_call_block(mrb_state *mrb, void *block) {
   return mrb_yield_argv(mrb, *(mrb_value *)block, 0, NULL);
 }
 
 static mrb_value flush_output(mrb_state *mrb, void *unused) {
   if (fflush(NULL)) mrb_sys_fail(mrb, NULL);
   return mrb_nil_value();
+}
+
+int kernel_run_to_end(mrb_state *mrb, mrb_protect_error_func *body, void *data) {
+  mrb_value error = attempt(mrb, body, data), last = error, blocks = STATE(MRB_SYM(at_exit));
+  while (RARRAY_LEN(blocks)) {
+    mrb_value block = mrb_ary_pop(mrb, blocks);
+    mrb_gc_protect(mrb, block);
+    SET_GLOBAL("$!", last);
+    mrb_value raised = attempt(mrb, kernel_call_block, &block);
+    report(mrb, raised);
+    if (!mrb_nil_p(raised)) last = raised;
+  }
+  report(mrb, error);
+  error = attempt(mrb, flush_output, NULL);
+  report(mrb, error);
+  if (!mrb_nil_p(error)) last = error;
+  return mrb_nil_p(last)     ? EXIT_SUCCESS
+         : exit_p(mrb, last) ? (int)mrb_fixnum(system_exit_status(mrb, last))
+                             : EXIT_FAILURE;
 }
 
 /* Unlike an ignored signal, a handled one is not inherited by children. */
@@ -165,22 +184,7 @@ int mrb_script_main(mrb_protect_error_func *body, void *data, int argc, char **a
   }
   signal(SIGPIPE, ignore_signal);
   for (int i = 0; i < argc; i++) mrb_ary_push(mrb, GLOBAL("$*"), mrb_str_new_cstr(mrb, argv[i]));
-  mrb_value error = attempt(mrb, body, data), last = error, blocks = STATE(MRB_SYM(at_exit));
-  while (RARRAY_LEN(blocks)) {
-    mrb_value block = mrb_ary_pop(mrb, blocks);
-    mrb_gc_protect(mrb, block);
-    SET_GLOBAL("$!", last);
-    mrb_value raised = attempt(mrb, call_block, &block);
-    report(mrb, raised);
-    if (!mrb_nil_p(raised)) last = raised;
-  }
-  report(mrb, error);
-  error = attempt(mrb, flush_output, NULL);
-  report(mrb, error);
-  if (!mrb_nil_p(error)) last = error;
-  int status = mrb_nil_p(last)     ? EXIT_SUCCESS
-               : exit_p(mrb, last) ? (int)mrb_fixnum(system_exit_status(mrb, last))
-                                   : EXIT_FAILURE;
+  int status = kernel_run_to_end(mrb, body, data);
   mrb_close(mrb);
   return status;
 }

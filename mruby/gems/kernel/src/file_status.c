@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include <mruby/time.h>
+#include "time_value.h"
 
 static const struct mrb_data_type stat_type = {"File::Stat", mrb_free};
 
@@ -66,10 +66,6 @@ static mrb_value readable_p(mrb_state *mrb, mrb_value self) { return permitted(m
 static mrb_value writable_p(mrb_state *mrb, mrb_value self) { return permitted(mrb, W_OK); }
 static mrb_value executable_p(mrb_state *mrb, mrb_value self) { return permitted(mrb, X_OK); }
 
-static mrb_value to_time(mrb_state *mrb, struct timespec time) {
-  return mrb_time_at(mrb, time.tv_sec, time.tv_nsec / 1000, MRB_TIMEZONE_LOCAL);
-}
-
 #define FIELD(name, convert, field)                       \
   static mrb_value name(mrb_state *mrb, mrb_value self) { \
     return convert(mrb, must_stat(mrb, self, 0).field);   \
@@ -80,9 +76,9 @@ FIELD(status_ino, mrb_int_value, st_ino)
 FIELD(status_nlink, mrb_int_value, st_nlink)
 FIELD(status_uid, mrb_int_value, st_uid)
 FIELD(status_gid, mrb_int_value, st_gid)
-FIELD(status_atime, to_time, st_atim)
-FIELD(status_mtime, to_time, st_mtim)
-FIELD(status_ctime, to_time, st_ctim)
+FIELD(status_atime, time_from_timespec, st_atim)
+FIELD(status_mtime, time_from_timespec, st_mtim)
+FIELD(status_ctime, time_from_timespec, st_ctim)
 
 static mrb_value new_stat(mrb_state *mrb, struct stat status) {
   struct RClass *cls = mrb_class_get_under_id(mrb, mrb_class_get_id(mrb, MRB_SYM(File)), MRB_SYM(Stat));

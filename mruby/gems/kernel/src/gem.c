@@ -12,6 +12,7 @@ void mrb_rules_mruby_kernel_gem_init(mrb_state *mrb) {
   kernel_init_exit(mrb);
   kernel_init_require(mrb);
   kernel_init_pp(mrb);
+  kernel_init_time(mrb);
 }
 
 void mrb_rules_mruby_kernel_gem_final(mrb_state *mrb) { fflush(stdout); }

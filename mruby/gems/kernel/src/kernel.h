@@ -71,6 +71,11 @@ mrb_value kernel_home(mrb_state *mrb, const char *user);
 /* output.c */
 void kernel_puts(mrb_state *mrb, mrb_value io, mrb_int argc, const mrb_value *argv);
 
+/* exit.c */
+/* Runs `body`, then the at_exit blocks. Reports an uncaught exception, and returns the exit status. */
+int kernel_run_to_end(mrb_state *mrb, mrb_protect_error_func *body, void *data);
+mrb_value kernel_call_block(mrb_state *mrb, void *block);
+
 /* process.c */
 /* Waits for a child and sets $?. */
 int kernel_wait(mrb_state *mrb, int pid, int flags);

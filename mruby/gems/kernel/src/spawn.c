@@ -1,4 +1,4 @@
-/* Running other programs: system, spawn, backquotes and IO.popen. */
+/* Running other programs: system, spawn, exec, fork, backquotes and IO.popen. */
 #include "stream.h"
 
 #include <spawn.h>
@@ -125,6 +125,26 @@ static mrb_value f_system(mrb_state *mrb, mrb_value self) {
   return mrb_bool_value(succeeded);
 }
 
+static mrb_value f_exec(mrb_state *mrb, mrb_value self) {
+  kernel_args args = kernel_get_args(mrb, 1, -1);
+  if (!mrb_nil_p(args.options)) mrb_raise(mrb, E_NOTIMP_ERROR, "exec takes no options");
+  command c = parse_command(mrb, args.count, args.values, args.options, TRUE);
+  fflush(NULL);
+  execvpe(c.argv[0], c.argv, c.envp);
+  mrb_sys_fail(mrb, c.argv[0]);
+}
+
+static mrb_value f_fork(mrb_state *mrb, mrb_value self) {
+  mrb_value block = kernel_get_args(mrb, 0, 0).block;
+  fflush(NULL);
+  int pid = fork();
+  if (pid < 0) mrb_sys_fail(mrb, "fork(2)");
+  if (pid) return mrb_fixnum_value(pid);
+  SET_GLOBAL("$$", mrb_fixnum_value(getpid()));
+  if (!mrb_nil_p(block)) exit(kernel_run_to_end(mrb, kernel_call_block, &block));
+  return mrb_nil_value();
+}
+
 static mrb_value open_pipes(mrb_state *mrb, struct RClass *cls, command *c, stream_mode mode) {
   mrb_value io = stream_new(mrb, cls, -1, O_RDONLY);
   int access = mode.flags & O_ACCMODE, from[2] = {-1, -1}, to[2] = {-1, -1}, pid = -1;
@@ -167,6 +187,9 @@ static mrb_value f_backquote(mrb_state *mrb, mrb_value self) {
 
 void kernel_init_spawn(mrb_state *mrb) {
   FUNCTION("spawn", f_spawn, MRB_ARGS_ANY());
+  FUNCTION("exec", f_exec, MRB_ARGS_ANY());
+  FUNCTION("fork", f_fork, MRB_ARGS_BLOCK());
+  CLASS_METHOD(mrb_module_get_id(mrb, MRB_SYM(Process)), "fork", f_fork, MRB_ARGS_BLOCK());
   FUNCTION("system", f_system, MRB_ARGS_ANY());
   FUNCTION("`", f_backquote, MRB_ARGS_REQ(1));
   CLASS_METHOD(mrb_module_get_id(mrb, MRB_SYM(Process)), "spawn", f_spawn, MRB_ARGS_ANY());
