@@ -110,8 +110,6 @@ static size_t struct_size(enum mrb_vtype tt) {
       return sizeof(struct RHash);
     case MRB_TT_RANGE:
       return sizeof(struct RRange);
-    case MRB_TT_STRING:
-      return sizeof(struct RString);
     default:
       return MRB_SLOT_MIN;
   }
@@ -128,6 +126,12 @@ MRB_API struct RBasic *mrb_obj_alloc(mrb_state *mrb, enum mrb_vtype tt, struct R
     case MRB_TT_ARRAY:
     case MRB_TT_STRUCT:
       return (struct RBasic *)mrb_ary_alloc(mrb, tt, c, 0);
+    case MRB_TT_STRING: {
+      struct RString *s = (struct RString *)mrb_obj_alloc_sized(mrb, tt, c, sizeof *s);
+      s->flags = MRB_STR_EMBED;
+      s->ptr = RSTR_EMBED_PTR(s);
+      return (struct RBasic *)s;
+    }
     case MRB_TT_CLASS:
     case MRB_TT_MODULE:
     case MRB_TT_SCLASS:

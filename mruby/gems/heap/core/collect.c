@@ -6,9 +6,7 @@
 
 enum {
   NURSERY_MIN_BYTES = 1 << 20,
-  // The nursery aims at these multiples of what survived it, and of what was traced regardless.
-  NURSERY_PER_SURVIVOR = 32,
-  NURSERY_PER_TRACED = 4,
+  NURSERY_PER_SURVIVOR = 32,  // the nursery aims at this multiple of what survived it
   // A full collection is due when only this fraction of the room that the last one left remains.
   LAST_SHARE = 4,
   HEADROOM_MIN_BYTES = 4 << 20,
@@ -65,7 +63,8 @@ static void collect_minor(mrb_state *mrb) {
   heap->nursery = larger(larger(wanted, heap->nursery / 2), NURSERY_MIN_BYTES);
   size_t room = heap->limit > heap->old_bytes ? heap->limit - heap->old_bytes : 0;
   if (room < heap->headroom / LAST_SHARE) heap->needs_full = TRUE;
-  grant(heap, larger(smaller(heap->nursery, room), heap->traced_bytes * NURSERY_PER_TRACED));
+  // Allocation must pay for the roots and remembered objects, which may be traced every time.
+  grant(heap, larger(smaller(heap->nursery, room), heap->traced_bytes));
 }
 
 static void unmark_page(mrb_state *mrb, heap_page *page, void *data) {

@@ -16,8 +16,8 @@
 // A container longer than this is not traced again for the sake of one new reference.
 enum { RETRACE_MAX_LENGTH = 128 };
 
-// An Array with less than this much room beyond twice its length could not move to a slot half the size.
-enum { OVERSIZED_MIN_SPARE = 4 };
+// The work of looking up a stack word, as the bytes that could be marked in the same time.
+enum { AMBIGUOUS_WORD_COST = 32 };
 
 // How firmly a reference holds its object in place.
 typedef enum { HOLD_LOOSE, HOLD_ADDRESS, HOLD_CONTENTS } hold;
@@ -117,7 +117,7 @@ __attribute__((no_sanitize_address)) static void scan_words(mrb_state *mrb, cons
   mrb_heap *heap = mrb->gc.heap;
   void *const *word = (void *const *)(((uintptr_t)from + sizeof(void *) - 1) & ~(sizeof(void *) - 1));
   for (; (const void *)(word + 1) <= to; word++) {
-    heap->traced_bytes += sizeof *word;
+    heap->traced_bytes += AMBIGUOUS_WORD_COST;
     if ((uintptr_t)*word < MRB_PAGE_BYTES) continue;
     mark_word(mrb, heap, *word);
 #ifdef HEAP_ASAN
@@ -189,11 +189,7 @@ size_t mrb_heap_buffer_bytes(struct RBasic *object) {
     case MRB_TT_STRUCT:
       return mrb_ary_buffer_bytes((struct RArray *)object);
     case MRB_TT_STRING:
-#ifdef RSTR_OWNS_MEMORY_P
       return mrb_str_memsize((struct RString *)object);
-#else
-      return RSTR_EMBED_P(object) ? 0 : RSTR_LEN((struct RString *)object);
-#endif
     case MRB_TT_HASH:
       return mrb_hash_memsize(mrb_obj_value(object));
     case MRB_TT_BIGINT:
@@ -229,12 +225,6 @@ static void trace_other_types(mrb_state *mrb, struct RBasic *object) {
     case MRB_TT_COMPLEX:
       for (int part = 0; part < 2; part++) mrb_heap_mark_in_place(mrb, ((mrb_value *)(object + 1))[part]);
       break;
-#ifndef RSTR_OWNS_MEMORY_P
-    case MRB_TT_STRING:
-      if (RSTR_FSHARED_P(object))
-        mrb_gc_mark(mrb, (struct RBasic *)((struct RString *)object)->as.heap.aux.fshared);
-      break;
-#endif
     default:
       break;
   }
@@ -284,6 +274,12 @@ static size_t blacken(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
   return tracing_cost(object, buffer_bytes);
 }
 
+// Whether an Array or String might fit a slot of half the size.
+MRB_HEAP_INLINE mrb_bool oversized_p(const void *object, size_t content_bytes) {
+  size_t half = mrb_slot_size(object) / 2;
+  return half >= MRB_SLOT_MIN && half >= offsetof(struct RArray, as) + content_bytes;
+}
+
 // Finds the references of an object that has no others but its class, and needs no other care.
 // Only objects of the VM's types are ever unbarriered.
 MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots, size_t *count) {
@@ -293,11 +289,18 @@ MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots
     *count = o->slot_count;
     return !o->iv;
   }
-  if (object->tt != MRB_TT_ARRAY || object->gc & MRB_GC_SIDE_IVARS) return FALSE;
+  if (object->gc & MRB_GC_SIDE_IVARS) return FALSE;
+  if (object->tt == MRB_TT_STRING) {
+    const struct RString *s = (struct RString *)object;
+    *slots = (const mrb_value *)s;
+    *count = 0;
+    return RSTR_EMBED_P(s) && !oversized_p(s, s->len + 1);
+  }
+  if (object->tt != MRB_TT_ARRAY) return FALSE;
   const struct RArray *a = (struct RArray *)object;
   *slots = a->ptr;
   *count = a->len;
-  return ARY_EMBED_P(a) && a->aux < 2 * a->len + OVERSIZED_MIN_SPARE;
+  return ARY_EMBED_P(a) && !oversized_p(a, a->len * sizeof(mrb_value));
 }
 
 MRB_HEAP_INLINE struct RBasic **push_objects(struct RBasic **top, const mrb_value *slots, size_t count) {

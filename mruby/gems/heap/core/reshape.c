@@ -16,10 +16,8 @@ static size_t wanted_slot(struct RBasic *object) {
   if (mrb_frozen_p(object)) return 0;
   if (object->tt == MRB_TT_ARRAY && !ARY_SHARED_P(object)) {
     bytes = offsetof(struct RArray, as) + ((struct RArray *)object)->len * sizeof(mrb_value);
-#ifdef RSTR_OWNS_MEMORY_P
   } else if (object->tt == MRB_TT_STRING) {
     bytes = mrb_str_wanted_slot((struct RString *)object);
-#endif
   }
   return bytes && bytes <= MRB_SLOT_EMBED_MAX ? mrb_slot_round(bytes) : 0;
 }
@@ -70,11 +68,9 @@ static mrb_bool movable_p(const struct RBasic *object) {
 static void embed(mrb_state *mrb, struct RBasic *object, size_t buffer_bytes, mrb_bool moved) {
   if (object->tt == MRB_TT_ARRAY) {
     mrb_ary_embed(mrb, (struct RArray *)object, buffer_bytes > 0);
-#ifdef RSTR_OWNS_MEMORY_P
   } else {
     if (moved) mrb_str_moved((struct RString *)object);
     mrb_str_reembed(mrb, (struct RString *)object);
-#endif
   }
   object->gc |= MRB_GC_RESHAPED;
   mrb->gc.heap->old_bytes -= buffer_bytes;
