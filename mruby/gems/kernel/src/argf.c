@@ -78,7 +78,7 @@ static mrb_value argf_each_line(mrb_state *mrb, mrb_value self) {
 static mrb_value argf_read(mrb_state *mrb, mrb_value self) {
   mrb_value file, all = mrb_nil_value();
   while (!mrb_nil_p(file = current(mrb))) {
-    mrb_value part = kernel_to_str(mrb, mrb_funcall_argv(mrb, file, MRB_SYM(read), 0, NULL));
+    mrb_value part = mrb_str_coerce(mrb, mrb_funcall_argv(mrb, file, MRB_SYM(read), 0, NULL));
     all = mrb_nil_p(all) ? part : mrb_str_cat_str(mrb, all, part);
     if (!advance(mrb)) break;
   }

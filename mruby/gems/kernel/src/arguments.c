@@ -24,19 +24,11 @@ mrb_value kernel_enumerator(mrb_state *mrb, mrb_value self) {
   return mrb_funcall_argv(mrb, self, MRB_SYM(to_enum), RARRAY_LEN(call), RARRAY_PTR(call));
 }
 
-mrb_value kernel_to_str(mrb_state *mrb, mrb_value value) {
-  if (mrb_string_p(value)) return value;
-  if (!mrb_respond_to(mrb, value, MRB_SYM(to_str))) {
-    mrb_raisef(mrb, E_TYPE_ERROR, "no implicit conversion of %Y into String", value);
-  }
-  return mrb_ensure_string_type(mrb, mrb_funcall_argv(mrb, value, MRB_SYM(to_str), 0, NULL));
-}
-
 mrb_value kernel_to_path(mrb_state *mrb, mrb_value value) {
   if (!mrb_string_p(value) && mrb_respond_to(mrb, value, MRB_SYM(to_path))) {
     value = mrb_funcall_argv(mrb, value, MRB_SYM(to_path), 0, NULL);
   }
-  value = kernel_to_str(mrb, value);
+  value = mrb_str_coerce(mrb, value);
   if (memchr(RSTRING_PTR(value), 0, RSTRING_LEN(value))) {
     mrb_raise(mrb, E_ARGUMENT_ERROR, "path name contains null byte");
   }
@@ -47,8 +39,6 @@ const char *kernel_path_cstr(mrb_state *mrb, mrb_value value) {
   mrb_value path = kernel_to_path(mrb, value);
   return RSTRING_PTR(path);
 }
-
-mrb_value kernel_binary(mrb_state *mrb, mrb_value str) { return str; }
 
 static mrb_value yield_pair(mrb_state *mrb, mrb_value pair) {
   return mrb_yield(mrb, RARRAY_PTR(pair)[0], RARRAY_PTR(pair)[1]);

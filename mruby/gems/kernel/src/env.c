@@ -2,7 +2,7 @@
 #include "kernel.h"
 
 static const char *env_text(mrb_state *mrb, mrb_value value) {
-  return kernel_path_cstr(mrb, kernel_to_str(mrb, value));
+  return kernel_path_cstr(mrb, mrb_str_coerce(mrb, value));
 }
 
 static mrb_value lookup(mrb_state *mrb, mrb_value name) {

@@ -13,7 +13,7 @@ static mrb_value open_file(mrb_state *mrb, mrb_value self, const kernel_args *ar
             encoding = kernel_option(mrb, args, MRB_SYM(encoding));
   stream_mode parsed = stream_parse_mode(mrb, mrb_nil_p(named_mode) ? mode : named_mode);
   parsed.binary |= mrb_test(kernel_option(mrb, args, MRB_SYM(binmode)));
-  if (!mrb_nil_p(encoding)) parsed.binary = stream_parse_mode(mrb, mrb_format(mrb, "r:%v", encoding)).binary;
+  if (!mrb_nil_p(encoding)) parsed.binary = mrb_encoding_find(mrb, encoding) == MRB_ENC_BINARY;
   if (mrb_nil_p(permissions)) permissions = kernel_option(mrb, args, MRB_SYM(perm));
   int bits = mrb_nil_p(permissions) ? 0666 : (int)mrb_as_int(mrb, permissions);
   mrb_iv_set(mrb, self, MRB_SYM(path), path);

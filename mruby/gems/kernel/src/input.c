@@ -4,7 +4,7 @@
 #include <mruby/internal.h>
 
 static mrb_value text(mrb_state *mrb, const stream *s, mrb_value str) {
-  return s->binary ? kernel_binary(mrb, str) : str;
+  return s->binary ? kernel_binary(str) : str;
 }
 
 static mrb_value take(mrb_state *mrb, stream *s, stream_view view, size_t size) {
@@ -36,7 +36,7 @@ mrb_value stream_read(mrb_state *mrb, mrb_value self, mrb_value length) {
     left -= size;
   }
   if (mrb_nil_p(length)) return text(mrb, s, result);
-  return left && !RSTRING_LEN(result) ? mrb_nil_value() : kernel_binary(mrb, result);
+  return left && !RSTRING_LEN(result) ? mrb_nil_value() : kernel_binary(result);
 }
 
 static mrb_value into_buffer(mrb_state *mrb, mrb_value result, mrb_value buffer) {
@@ -60,7 +60,7 @@ static mrb_value read_once(mrb_state *mrb, mrb_value self, mrb_value length, mrb
   stream *s = stream_readable(mrb, self);
   stream_view view = stream_peek(mrb, self, s, 0);
   if (mrb_nil_p(offset) && view.size) {
-    return kernel_binary(mrb, take(mrb, s, view, view.size < size ? view.size : size));
+    return kernel_binary(take(mrb, s, view, view.size < size ? view.size : size));
   }
   if (s->in_memory) return mrb_nil_value();
   stream_flush(mrb, s);
@@ -70,7 +70,7 @@ static mrb_value read_once(mrb_state *mrb, mrb_value self, mrb_value length, mrb
   ssize_t count =
       TEMP_FAILURE_RETRY(mrb_nil_p(offset) ? read(s->io.fd, bytes, size) : pread(s->io.fd, bytes, size, at));
   if (count < 0) mrb_sys_fail(mrb, NULL);
-  return count ? kernel_binary(mrb, mrb_str_resize(mrb, result, count)) : mrb_nil_value();
+  return count ? kernel_binary(mrb_str_resize(mrb, result, count)) : mrb_nil_value();
 }
 
 static mrb_value io_readpartial(mrb_state *mrb, mrb_value self) {
@@ -94,7 +94,7 @@ line_format stream_line_format(mrb_state *mrb, const kernel_args *args, mrb_int 
     format.separator = args->values[first];
   }
   if (mrb_undef_p(format.separator)) format.separator = GLOBAL("$/");
-  if (!mrb_nil_p(format.separator)) format.separator = kernel_to_str(mrb, format.separator);
+  if (!mrb_nil_p(format.separator)) format.separator = mrb_str_coerce(mrb, format.separator);
   if (!mrb_nil_p(limit)) format.limit = mrb_as_int(mrb, limit);
   return format;
 }
@@ -231,7 +231,7 @@ static mrb_value io_each_char(mrb_state *mrb, mrb_value self) { return each_of(m
 
 static mrb_value unread(mrb_state *mrb, mrb_value self, mrb_value value) {
   if (mrb_nil_p(value)) return value;
-  value = kernel_to_str(mrb, value);
+  value = mrb_str_coerce(mrb, value);
   stream_unread(mrb, self, RSTRING_PTR(value), RSTRING_LEN(value));
   return mrb_nil_value();
 }

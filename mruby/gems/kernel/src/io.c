@@ -241,9 +241,13 @@ static mrb_value io_binmode_p(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value io_set_encoding(mrb_state *mrb, mrb_value self) {
-  mrb_bool binary = stream_parse_mode(mrb, mrb_format(mrb, "r:%v", mrb_get_arg1(mrb))).binary;
+  mrb_bool binary = mrb_encoding_find(mrb, mrb_get_arg1(mrb)) == MRB_ENC_BINARY;
   stream_open(mrb, self)->binary = binary;
   return self;
+}
+
+static mrb_value io_external_encoding(mrb_state *mrb, mrb_value self) {
+  return mrb_encoding_object(mrb, stream_get(mrb, self)->binary ? MRB_ENC_BINARY : MRB_ENC_UTF8);
 }
 
 static mrb_value io_tty_p(mrb_state *mrb, mrb_value self) {
@@ -322,6 +326,7 @@ void stream_define_methods(mrb_state *mrb, struct RClass *cls) {
   METHOD(cls, "sync=", io_set_sync, MRB_ARGS_REQ(1));
   METHOD(cls, "binmode", io_binmode, MRB_ARGS_NONE());
   METHOD(cls, "set_encoding", io_set_encoding, MRB_ARGS_REQ(1));
+  METHOD(cls, "external_encoding", io_external_encoding, MRB_ARGS_NONE());
   METHOD(cls, "tty?", io_tty_p, MRB_ARGS_NONE());
   METHOD(cls, "isatty", io_tty_p, MRB_ARGS_NONE());
   METHOD(cls, "fileno", io_fileno, MRB_ARGS_NONE());

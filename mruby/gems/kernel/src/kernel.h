@@ -50,10 +50,9 @@ static inline mrb_value kernel_arg(const kernel_args *args, mrb_int i) {
 mrb_value kernel_option(mrb_state *mrb, const kernel_args *args, mrb_sym name);
 /* An Enumerator that repeats the running call. */
 mrb_value kernel_enumerator(mrb_state *mrb, mrb_value self);
-mrb_value kernel_to_str(mrb_state *mrb, mrb_value value);
 mrb_value kernel_to_path(mrb_state *mrb, mrb_value value);
 const char *kernel_path_cstr(mrb_state *mrb, mrb_value value);
-mrb_value kernel_binary(mrb_state *mrb, mrb_value str);
+static inline mrb_value kernel_binary(mrb_value str) { return mrb_str_set_encoding(str, MRB_ENC_BINARY); }
 /* Yields `value` to `block`, then calls `finish` with `resource` however the block ends. */
 mrb_value kernel_yield_ensure(mrb_state *mrb, mrb_value block, mrb_value value, mrb_func_t finish,
                               mrb_value resource);

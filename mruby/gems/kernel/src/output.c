@@ -90,9 +90,7 @@ static mrb_value io_print(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value print_formatted(mrb_state *mrb, mrb_value io, mrb_int argc, const mrb_value *argv) {
-  if (argc)
-    emit(mrb, io, mrb_funcall_argv(mrb, mrb_obj_value(mrb->kernel_module), MRB_SYM(sprintf), argc, argv),
-         FALSE);
+  if (argc) emit(mrb, io, mrb_str_format(mrb, argc - 1, argv + 1, mrb_str_coerce(mrb, argv[0])), FALSE);
   return mrb_nil_value();
 }
 

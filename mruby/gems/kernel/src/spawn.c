@@ -22,7 +22,7 @@ static char **string_list(mrb_state *mrb, mrb_int count, const mrb_value *values
 static int add_variable(mrb_state *mrb, mrb_value name, mrb_value value, void *entries) {
   if (mrb_nil_p(value)) return 0;
   mrb_ary_push(mrb, *(mrb_value *)entries,
-               mrb_format(mrb, "%v=%v", kernel_to_str(mrb, name), kernel_to_str(mrb, value)));
+               mrb_format(mrb, "%v=%v", mrb_str_coerce(mrb, name), mrb_str_coerce(mrb, value)));
   return 0;
 }
 

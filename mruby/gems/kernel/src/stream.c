@@ -59,11 +59,7 @@ stream_mode stream_parse_mode(mrb_state *mrb, mrb_value mode) {
     }
   }
   if (!valid) mrb_raisef(mrb, E_ARGUMENT_ERROR, "invalid access mode %s", text);
-  if (*at++ != ':') return result;
-  result.binary = !strcasecmp(at, "binary") || !strcasecmp(at, "ascii-8bit");
-  if (!result.binary && strcasecmp(at, "utf-8") && strcasecmp(at, "us-ascii")) {
-    mrb_raisef(mrb, E_ARGUMENT_ERROR, "unsupported encoding %s", at);
-  }
+  if (*at == ':') result.binary = mrb_encoding_find(mrb, mrb_str_new_cstr(mrb, at + 1)) == MRB_ENC_BINARY;
   return result;
 }
 

@@ -8,13 +8,14 @@ static mrb_value string_io_string(mrb_state *mrb, mrb_value self) {
 
 static mrb_value string_io_initialize(mrb_state *mrb, mrb_value self) {
   kernel_args args = kernel_get_args(mrb, 0, 2);
-  mrb_value string = args.count ? kernel_to_str(mrb, args.values[0]) : mrb_str_new(mrb, NULL, 0);
+  mrb_value string = args.count ? mrb_str_coerce(mrb, args.values[0]) : mrb_str_new(mrb, NULL, 0);
   mrb_value given = args.count > 1 ? args.values[1] : kernel_option(mrb, &args, MRB_SYM(mode));
   mrb_bool frozen = mrb_frozen_p(mrb_basic_ptr(string));
   stream_mode mode =
       stream_parse_mode(mrb, mrb_nil_p(given) ? mrb_fixnum_value(frozen ? O_RDONLY : O_RDWR) : given);
   errno = EACCES;
   if (frozen && (mode.flags & O_ACCMODE) != O_RDONLY) mrb_sys_fail(mrb, NULL);
+  mode.binary |= mrb_str_encoding(string) == MRB_ENC_BINARY;
   if (mode.flags & O_TRUNC) mrb_str_resize(mrb, string, 0);
   mrb_iv_set(mrb, self, MRB_SYM(string), string);
   stream_init(mrb, self, -1, mode)->io.sync = TRUE;

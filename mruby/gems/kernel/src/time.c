@@ -312,7 +312,7 @@ static mrb_value with_fraction(mrb_state *mrb, mrb_value self, const char *start
 }
 
 static mrb_value time_strftime(mrb_state *mrb, mrb_value self) {
-  return formatted(mrb, self, kernel_to_str(mrb, mrb_get_arg1(mrb)));
+  return formatted(mrb, self, mrb_str_coerce(mrb, mrb_get_arg1(mrb)));
 }
 static mrb_value time_ctime(mrb_state *mrb, mrb_value self) {
   return formatted(mrb, self, mrb_str_new_lit(mrb, "%c"));
