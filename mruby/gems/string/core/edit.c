@@ -145,13 +145,15 @@ static mrb_value strip_selected(mrb_state *mrb, mrb_value self, int mode) {
 
 static mrb_value strip(mrb_state *mrb, mrb_value self, int mode) {
   if (mrb_get_argc(mrb) > 0) return strip_selected(mrb, self, mode);
+  const char *p = RSTRING_PTR(self);
+  mrb_int start = 0, end = RSTRING_LEN(self);
+  while (mode & LEFT && start < end && (space_p(p[start]) || !p[start])) start++;
+  if (mode & LEFT && start < end && p[start] & 0x80 && str_utf8_p(self) && str_width_at(self, start) == 1)
+    mrb_str_check_valid(mrb, self);
   if (mode & RIGHT && str_broken_p(self)) {
     mrb_raisef(mrb, mrb_encoding_error(mrb, MRB_SYM(CompatibilityError)), "invalid byte sequence in %s",
                mrb_encoding_name(mrb_str_encoding(self)));
   }
-  const char *p = RSTRING_PTR(self);
-  mrb_int start = 0, end = RSTRING_LEN(self);
-  while (mode & LEFT && start < end && (space_p(p[start]) || !p[start])) start++;
   while (mode & RIGHT && start < end && (space_p(p[end - 1]) || !p[end - 1])) end--;
   return trim(mrb, self, start, end, mode);
 }

@@ -75,7 +75,7 @@ MRB_API mrb_value mrb_str_substr(mrb_state *mrb, mrb_value str, mrb_int start, m
 mrb_value mrb_str_aref(mrb_state *mrb, mrb_value str, mrb_value index, mrb_value length) {
   span part;
   if (!select_span(mrb, str, index, length, &part) || past_end_p(index, length, part)) return mrb_nil_value();
-  return mrb_str_byte_subseq(mrb, str, part.start, part.len);
+  return mrb_string_p(index) ? mrb_str_dup(mrb, index) : mrb_str_byte_subseq(mrb, str, part.start, part.len);
 }
 
 static mrb_value str_aref(mrb_state *mrb, mrb_value self) {

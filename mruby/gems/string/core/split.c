@@ -47,17 +47,15 @@ static inline void emit_field(mrb_state *mrb, sink *out, mrb_int start, mrb_int 
   emit_text(mrb, out, start, end);
 }
 
-static inline mrb_bool blank_p(char byte) { return (uint8_t)byte <= ' ' && (space_p(byte) || byte == '\0'); }
-
 // Both return where the last field starts.
 static mrb_int split_words(mrb_state *mrb, sink *out, mrb_int limit) {
   const char *p = RSTRING_PTR(out->text);
   mrb_int len = RSTRING_LEN(out->text), at = 0;
   for (mrb_int fields = 1;; fields++) {
-    while (at < len && blank_p(p[at])) at++;
+    while (at < len && space_p(p[at])) at++;
     mrb_int start = at;
     if (fields == limit) return start;
-    while (at < len && !blank_p(p[at])) at++;
+    while (at < len && !space_p(p[at])) at++;
     if (at == len) return start;
     emit_text(mrb, out, start, at);
   }

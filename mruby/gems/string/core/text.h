@@ -60,7 +60,9 @@ static inline mrb_bool unicode_scalar_p(mrb_int code) {
   return code >= 0 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
 }
 
-static inline mrb_bool space_p(char byte) { return byte == ' ' || (uint8_t)(byte - '\t') < 5; }
+static inline mrb_bool space_p(char byte) {
+  return (uint8_t)byte <= ' ' && (byte == ' ' || (uint8_t)(byte - '\t') < 5);
+}
 
 // 36 for a byte that is a digit in no base.
 static inline int digit_value(char byte) {

@@ -19,7 +19,7 @@ static mrb_bool next_range(mrb_state *mrb, set_reader *set) {
   const char *p = RSTRING_PTR(set->text);
   mrb_int len = RSTRING_LEN(set->text), start = set->offset;
   if (start >= len) return FALSE;
-  if (p[start] == '\\' && start + 1 < len && memchr("\\-^", p[start + 1], 3)) set->offset++;
+  if (p[start] == '\\' && start + 1 < len) set->offset++;
   set->first = set->last = str_next_code(set->text, &set->offset);
   if (set->offset + 1 < len && p[set->offset] == '-') {
     set->offset++;
@@ -197,9 +197,11 @@ static uint32_t translate_code(const translation *table, uint32_t code) {
   return table->otherwise;
 }
 
+// Nil if the first set names none of the characters.
 static mrb_value translate(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
   argument_pair arguments = str_argument_pair(mrb, 2, 2);
   mrb_value from = to_string(mrb, arguments.first), to = to_string(mrb, arguments.second);
+  if (RSTRING_LEN(self) == 0 || RSTRING_LEN(from) == 0) return mrb_nil_value();
   str_check_compatible(mrb, self, from);
   str_check_compatible(mrb, from, to);
   mrb_encoding encoding = mrb_str_common_encoding(mrb, self, to);
@@ -211,14 +213,20 @@ static mrb_value translate(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
   mrb_bool narrow_targets = mrb_str_single_byte_p(to);
   mrb_value result = mrb_str_alloc(mrb, narrow_targets ? len : 4 * len, encoding);
   char *out = RSTRING_PTR(result);
+  uint32_t all_targets = UNCHANGED;
   if (narrow_targets && mrb_str_single_byte_p(self) && !squeeze && RSTRING_LEN(to) > 0) {
     const uint8_t *p = (const uint8_t *)RSTRING_PTR(self);
-    for (mrb_int i = 0; i < len; i++) out[i] = table.low[p[i]] == UNCHANGED ? p[i] : table.low[p[i]];
-    return result;
+    for (mrb_int i = 0; i < len; i++) {
+      uint32_t target = table.low[p[i]];
+      all_targets &= target;
+      out[i] = target == UNCHANGED ? p[i] : target;
+    }
+    return all_targets == UNCHANGED ? mrb_nil_value() : result;
   }
   uint32_t previous = UNCHANGED;
   for (mrb_int at = 0; at < len;) {
     uint32_t code = str_next_code(self, &at), target = translate_code(&table, code);
+    all_targets &= target;
     if (target == DELETED || (squeeze && target != UNCHANGED && target == previous)) continue;
     previous = target;
     if (target != UNCHANGED) code = target;
@@ -228,16 +236,27 @@ static mrb_value translate(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
       *out++ = code;
     }
   }
-  return mrb_str_resize(mrb, result, out - RSTRING_PTR(result));
+  return all_targets == UNCHANGED ? mrb_nil_value() : mrb_str_resize(mrb, result, out - RSTRING_PTR(result));
 }
 
-static mrb_value str_tr(mrb_state *mrb, mrb_value self) { return translate(mrb, self, FALSE); }
-static mrb_value str_tr_s(mrb_state *mrb, mrb_value self) { return translate(mrb, self, TRUE); }
+static mrb_value translate_copy(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
+  mrb_value result = translate(mrb, self, squeeze);
+  return mrb_nil_p(result) ? mrb_str_dup(mrb, self) : result;
+}
+
+static mrb_value translate_in_place(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
+  str_check_frozen(mrb, self);
+  mrb_value result = translate(mrb, self, squeeze);
+  return mrb_nil_p(result) ? result : mrb_str_replace(mrb, self, result);
+}
+
+static mrb_value str_tr(mrb_state *mrb, mrb_value self) { return translate_copy(mrb, self, FALSE); }
+static mrb_value str_tr_s(mrb_state *mrb, mrb_value self) { return translate_copy(mrb, self, TRUE); }
+static mrb_value str_tr_bang(mrb_state *mrb, mrb_value self) { return translate_in_place(mrb, self, FALSE); }
+static mrb_value str_tr_s_bang(mrb_state *mrb, mrb_value self) { return translate_in_place(mrb, self, TRUE); }
 
 DEFINE_BANG(str_delete)
 DEFINE_BANG(str_squeeze)
-DEFINE_BANG(str_tr)
-DEFINE_BANG(str_tr_s)
 
 void mrb_init_string_translate(mrb_state *mrb) {
   STRING_METHOD(MRB_SYM(count), str_count, MRB_ARGS_ANY());

@@ -297,6 +297,7 @@ static void put_float(formatter *f, directive *d, mrb_value value, char conversi
   mrb_int precision = d->precision < 0 && (conversion | 0x20) != 'a' ? 6 : d->precision, scaled;
   if (conversion == 'f' &&
       (mrb_integer_p(value) || mrb_bigint_p(value) || mrb_type(value) == MRB_TT_RATIONAL)) {
+    d->alternate = FALSE;
     return put_exact(f, d, value, precision);
   }
   double number = mrb_as_float(mrb, mrb_float_p(value) ? value : convert(mrb, MRB_SYM(Float), value));

@@ -26,7 +26,7 @@ static inline mrb_int repeat_count(const packer *k) {
   return k->t.star ? RARRAY_LEN(k->items) - k->used : k->t.count;
 }
 static inline void put(packer *k, const char *p, mrb_int len) {
-  copy_bytes(mrb_str_extend(k->mrb, k->out, len), p, len);
+  memcpy(mrb_str_extend(k->mrb, k->out, len), p, len);
 }
 static inline void fill(packer *k, char byte, mrb_int count) {
   memset(mrb_str_extend(k->mrb, k->out, count), byte, count);
@@ -54,7 +54,7 @@ static mrb_int pack_fixnums(packer *k, mrb_int count) {
   for (; t.size == 1 && done < count && mrb_fixnum_p(items[done]); done++) *out++ = mrb_fixnum(items[done]);
   for (; done < count && mrb_fixnum_p(items[done]); done++, out += t.size) {
     uint64_t bits = template_order(&t, mrb_fixnum(items[done]));
-    copy_bytes(out, (char *)&bits, t.size);
+    copy_bytes(out, (char *)&bits, t.size < 8 ? t.size : 8);
   }
   str_finish(k->out, out);
   k->used += done;
@@ -119,7 +119,7 @@ static void pack_digits(packer *k, int bits) {
   char *out = RSTRING_END(k->out) - total;
   for (mrb_int i = 0; i < len; i++) {
     char c = RSTRING_PTR(text)[i];
-    int digit = bits == 1 ? c & 1 : (ISALPHA(c) ? (c & 7) + 9 : c) & 15, shift = i % per_byte * bits;
+    int digit = bits == 1 ? c & 1 : (ISALPHA(c) ? c + 9 : c) & 15, shift = i % per_byte * bits;
     out[i / per_byte] |= digit << (ISUPPER(k->t.letter) ? 8 - bits - shift : shift);
   }
 }
@@ -223,12 +223,11 @@ static mrb_value array_pack(mrb_state *mrb, mrb_value self) {
   if (mrb_undef_p(buffer) || mrb_nil_p(buffer)) buffer = str_buffer(mrb, 0, MRB_ENC_BINARY);
   if (!mrb_string_p(buffer)) mrb_raisef(mrb, E_TYPE_ERROR, "buffer must be String, not %T", buffer);
   packer k = {.mrb = mrb, .items = self, .out = buffer, .t = {.text = to_string(mrb, text), .verb = "pack"}};
-  // The result is US-ASCII if all of it is encoded text, and UTF-8 if a U comes before anything else.
+  // The result is US-ASCII if all of it is encoded text, and UTF-8 if the rest is U.
   mrb_encoding encoding = MRB_ENC_ASCII;
   for (int arena = mrb_gc_arena_save(mrb); mrb_template_next(mrb, &k.t); mrb_gc_arena_restore(mrb, arena)) {
-    if (encoding == MRB_ENC_ASCII && TOLOWER(k.t.letter) != 'm' && k.t.letter != 'u') {
-      encoding = k.t.letter == 'U' ? MRB_ENC_UTF8 : MRB_ENC_BINARY;
-    }
+    if (k.t.letter == 'U' && encoding == MRB_ENC_ASCII) encoding = MRB_ENC_UTF8;
+    if (TOLOWER(k.t.letter) != 'm' && TOLOWER(k.t.letter) != 'u') encoding = MRB_ENC_BINARY;
     pack_directive(&k);
   }
   return encoding == MRB_ENC_BINARY ? buffer : mrb_str_set_encoding(buffer, encoding);

@@ -14,7 +14,7 @@ typedef struct {
   // The current directive.
   char letter;
   mrb_bool star, counted;
-  mrb_int count;  // 1 unless counted
+  mrb_int count;  // 1 if none is given
   int size;       // in bytes; 0 unless it is a number of fixed size
   mrb_bool is_float, is_signed, big_endian;
 } pack_template;

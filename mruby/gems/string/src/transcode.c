@@ -30,7 +30,7 @@ static mrb_value checked_replacement(mrb_state *mrb, mrb_value given, mrb_encodi
     return mrb_str_new_cstr(mrb, encoding == MRB_ENC_UTF8 ? "\uFFFD" : "?");
   given = to_string(mrb, given);
   if (str_broken_p(given))
-    mrb_raisef(mrb, E_ARGUMENT_ERROR, "replacement must be valid byte sequence '%v'", given);
+    mrb_raisef(mrb, E_ARGUMENT_ERROR, "replacement must be valid byte sequence '%!v'", given);
   return given;
 }
 
@@ -215,7 +215,7 @@ static mrb_value integer_chr(mrb_state *mrb, mrb_value self) {
   char bytes[4];
   int len = mrb_encode_code(mrb, bytes, code, encoding);
   mrb_value str = mrb_str_alloc(mrb, len, encoding | (code < 0x80 ? MRB_CR_ASCII : MRB_CR_VALID));
-  copy_bytes(RSTRING_PTR(str), bytes, len);
+  for (int i = 0; i < len; i++) RSTRING_PTR(str)[i] = bytes[i];
   return str;
 }
 

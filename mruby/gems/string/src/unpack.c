@@ -162,8 +162,11 @@ static mrb_value read_base64(unpacker *u) {
 
 static mrb_value read_uuencoded(unpacker *u) {
   mrb_value bytes = str_buffer(u->mrb, 0, MRB_ENC_BINARY);
+  mrb_int room = (u->end - u->p) * 3 / 4;
   while (u->p<u->end && * u->p> ' ' && *u->p < 'a') {
     int len = (*u->p++ - ' ') & 63;
+    if (len > room) len = room;
+    room -= len;
     char *out = mrb_str_extend(u->mrb, bytes, len);
     for (int done = 0; done < len;) {
       uint32_t group = 0;
