@@ -15,16 +15,10 @@
 /* Libraries that need no file, each with a constant that shows that its gem is linked. */
 static const struct {
   const char *feature, *constant;
-} libraries[] = {{"complex", "Complex"},
-                 {"enumerator", "Enumerator"},
-                 {"fiber", "Fiber"},
-                 {"pp", "Kernel"},
-                 {"rational", "Rational"},
-                 {"set", "Set"},
-                 {"socket", "Socket"},
-                 {"stringio", "StringIO"},
-                 {"strscan", "StringScanner"},
-                 {"time", "Time"},
+} libraries[] = {{"complex", "Complex"}, {"enumerator", "Enumerator"}, {"fiber", "Fiber"},
+                 {"pp", "Kernel"},       {"rational", "Rational"},     {"set", "Set"},
+                 {"socket", "Socket"},   {"stringio", "StringIO"},     {"strscan", "StringScanner"},
+
                  {"tmpdir", "Dir"}};
 
 static const mrb_script_reader *disk_reader(mrb_state *mrb) {

@@ -2,7 +2,8 @@
 #include "generator.h"
 
 #include <stdio.h>
-#include <strings.h>
+
+#include <utf8proc.h>
 
 #include <mruby/error.h>
 #include <mruby/proc.h>
@@ -60,6 +61,12 @@ void mrb_syntax_magic_comment(parser *p, const char *comment) {
     p->binary_literals = starts_with(coding, "binary") || starts_with(coding, "ascii_8bit");
 }
 
+mrb_bool mrb_syntax_constant_p(const char *name, size_t length) {
+  utf8proc_int32_t first;
+  if (utf8proc_iterate((const utf8proc_uint8_t *)name, (utf8proc_ssize_t)length, &first) <= 0) return FALSE;
+  return utf8proc_category(first) == UTF8PROC_CATEGORY_LU || utf8proc_category(first) == UTF8PROC_CATEGORY_LT;
+}
+
 int mrb_syntax_outer_local(parser *p, mrb_sym name, int *level) {
   for (const struct RProc *proc = p->upper; proc && !MRB_PROC_CFUNC_P(proc); proc = proc->upper, ++*level) {
     const mrb_irep *irep = proc->body.irep;
@@ -82,7 +89,7 @@ static void offer_capture(void *context, const char *name, size_t length) {
   for (size_t i = 0; i < length; i++) {
     if (!ISALNUM(name[i]) && name[i] != '_' && ISASCII(name[i])) return;
   }
-  if (search->each && !ISUPPER(*name))
+  if (search->each && !mrb_syntax_constant_p(name, length))
     search->each(search->parser, mrb_intern(search->parser->mrb, name, length), search->data);
 }
 

@@ -18,6 +18,9 @@ mrb_value mrb_syntax_exception(struct mrb_parser_state *);
 /* Applies a comment that comes before a file's first token. */
 void mrb_syntax_magic_comment(struct mrb_parser_state *, const char *comment);
 
+/* Whether an identifier starts with a capital letter, in any script. */
+mrb_bool mrb_syntax_constant_p(const char *name, size_t length);
+
 /* Finds a local variable of the code around an `eval`. Returns its register, or 0, and adds to *level the
  * number of scopes passed over. */
 int mrb_syntax_outer_local(struct mrb_parser_state *, mrb_sym name, int *level);
