@@ -156,22 +156,11 @@ static mrb_bool constant_p(mrb_state *mrb, const struct RObject *owner, mrb_sym 
   return ISUPPER(first) || !ISASCII(first);
 }
 
-// A class takes its name from the first constant that it is assigned to.
-static void name_class(mrb_state *mrb, struct RObject *owner, mrb_sym name, struct RObject *c) {
-  if (c == owner || owner->tt == MRB_TT_SCLASS) return;
-  if (!mrb_nil_p(mrb_obj_iv_get(mrb, c, MRB_SYM(__classname__)))) return;
-  if (!mrb_nil_p(mrb_obj_iv_get(mrb, c, MRB_SYM(__outer__)))) return;
-  if ((struct RClass *)owner == mrb->object_class) {
-    store(mrb, MRB_SYM(__classname__), mrb_symbol_value(name), c);
-  } else {
-    store(mrb, MRB_SYM(__outer__), mrb_obj_value(owner), c);
-  }
-}
-
 void mrb_obj_iv_set_force(mrb_state *mrb, struct RObject *o, mrb_sym name, mrb_value value) {
   store(mrb, name, value, o);
   if (!constant_p(mrb, o, name)) return;
-  if (mrb_class_p(value) || mrb_module_p(value)) name_class(mrb, o, name, mrb_obj_ptr(value));
+  if (mrb_class_p(value) || mrb_module_p(value))
+    mrb_class_name_class(mrb, (struct RClass *)o, mrb_class_ptr(value), name);
   mrb_vm_constant_changed(mrb, name);
 }
 
@@ -282,20 +271,4 @@ mrb_value mrb_obj_instance_variables(mrb_state *mrb, mrb_value self) {
   mrb_value names = mrb_ary_new(mrb);
   mrb_iv_foreach(mrb, self, list_visible, mrb_ptr(names));
   return names;
-}
-
-mrb_value mrb_obj_iv_inspect(mrb_state *mrb, struct RObject *o) {
-  mrb_value self = mrb_obj_value(o), names = mrb_obj_instance_variables(mrb, self);
-  mrb_value text = mrb_any_to_s(mrb, self);
-  if (RARRAY_LEN(names) == 0) return text;
-  mrb_str_resize(mrb, text, RSTRING_LEN(text) - 1);  // Reopens the closing bracket.
-  if (mrb_inspect_recursive_p(mrb, self)) return mrb_str_cat_lit(mrb, text, " ...>");
-  int arena = mrb_gc_arena_save(mrb);
-  for (mrb_int i = 0; i < RARRAY_LEN(names); i++) {
-    mrb_sym name = mrb_symbol(RARRAY_PTR(names)[i]);
-    mrb_str_cat_str(mrb, text,
-                    mrb_format(mrb, "%s %n=%!v", i ? "," : "", name, mrb_obj_iv_get(mrb, o, name)));
-    mrb_gc_arena_restore(mrb, arena);
-  }
-  return mrb_str_cat_lit(mrb, text, ">");
 }

@@ -117,11 +117,6 @@ static mrb_value require(mrb_state *mrb, mrb_value name) {
   return mrb_true_value();
 }
 
-static const char *mrb_vm_caller_file(mrb_state *mrb) {
-  mrb_callinfo *ci = mrb->c->ci - 1;
-  return mrb_debug_get_filename(mrb, ci->proc->body.irep, 0);
-}
-
 /* The directory of the file that called the running method, or nil. */
 static mrb_value f_dir(mrb_state *mrb, mrb_value self) {
   const char *name = mrb_vm_caller_file(mrb);

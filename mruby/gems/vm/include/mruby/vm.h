@@ -72,6 +72,8 @@ struct RProc {
 /* Pass it on as a block freely, but mrb_vm_promote it before it is stored or seen by Ruby. */
 #define MRB_PROC_STACK 512
 #define MRB_PROC_CONTEXT 1024
+/* Loaded bytecode, for mrb_top_run. It has MRB_PROC_CFUNC_FL too, since it has no mrb_body. */
+#define MRB_PROC_IREP 4096
 
 /* Returns the proc's heap copy, made once, along with those of all the stack procs and environments that it
  * reaches. */
@@ -198,7 +200,7 @@ enum {
 };
 
 /* In a class's flags: call mrb->class_freed for it. */
-#define MRB_FL_CLASS_CACHED (1 << 16)
+#define MRB_FL_CLASS_CACHED (1 << 11)
 
 /* The first state that a process opens, so that compiled code reaches it at a fixed address. */
 extern mrb_state mrb_first_state;
