@@ -58,3 +58,9 @@ mismatches = 0
   mismatches += 1 unless text.index("日", at) == (following && at + following) && text[at, 5] == chars[at, 5].join
 end
 p mismatches, pairs.map { |text, chars| [text == chars.join, text.size] }
+
+long = "#{"word " * 400}é#{" end" * 400}日本"
+rest = long.dup
+pieces = []
+pieces << rest.slice!(0, rest.index(" ") + 1) while rest.include?(" ")
+p [pieces.size, pieces[400], rest, long[-1], long[-2, 1], long[-3, 0], long[-3, 9], "é"[-2], long[-1602..-1604], long[-1603]]

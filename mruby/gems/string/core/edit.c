@@ -21,7 +21,8 @@ static mrb_value str_times(mrb_state *mrb, mrb_value self) {
   if (times < 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "negative argument");
   if (mrb_int_mul_overflow(times, RSTRING_LEN(self), &len))
     mrb_raise(mrb, E_ARGUMENT_ERROR, "argument too big");
-  mrb_value result = mrb_str_alloc(mrb, len, mrb_str_encoding(self) | (str_ascii_p(self) ? MRB_CR_ASCII : 0));
+  mrb_coderange range = len == 0 || str_broken_p(self) ? MRB_CR_UNKNOWN : mrb_str_coderange(self);
+  mrb_value result = mrb_str_alloc(mrb, len, mrb_str_encoding(self) | range);
   repeat(RSTRING_PTR(result), len, self);
   return result;
 }

@@ -12,10 +12,22 @@ mrb_bool mrb_str_beg_len(mrb_int size, mrb_int *start, mrb_int *len) {
   return TRUE;
 }
 
-// Converts characters to bytes, without counting the whole String unless it must.
-static inline mrb_bool chars_to_bytes(mrb_state *mrb, mrb_value str, span *part) {
+// For a start a few characters from the end, as when the last one of a growing String is read.
+static mrb_bool last_chars_to_bytes(mrb_value str, span *part) {
+  mrb_int start = RSTRING_LEN(str), end = start;
+  for (mrb_int left = -part->start; left > 0; left--) {
+    if (start == 0) return FALSE;
+    if (left == part->len) end = start;
+    start = str_char_start(str, start - 1);
+  }
+  *part = (span){start, part->len == 0 ? 0 : end - start};
+  return TRUE;
+}
+
+// Counts the whole String only if it must.
+static mrb_bool utf8_chars_to_bytes(mrb_state *mrb, mrb_value str, span *part) {
   mrb_int size = RSTRING_LEN(str);
-  if (mrb_str_single_byte_p(str)) return mrb_str_beg_len(size, &part->start, &part->len);
+  if (part->start < 0 && part->start > -64 && part->len >= 0) return last_chars_to_bytes(str, part);
   if (part->start < 0) part->start += mrb_str_char_len(mrb, str);
   if (part->start < 0 || part->len < 0) return FALSE;
   mrb_int start = mrb_str_char_to_byte(mrb, str, part->start);
@@ -29,6 +41,13 @@ static inline mrb_bool chars_to_bytes(mrb_state *mrb, mrb_value str, span *part)
   }
   part->start = start;
   return TRUE;
+}
+
+static inline mrb_bool chars_to_bytes(mrb_state *mrb, mrb_value str, span *part) {
+  mrb_bool single_byte =
+      RSTRING_LEN(str) < 256 ? mrb_str_single_byte_p(str) : !str_utf8_p(str) || RSTR_ASCII_P(RSTRING(str));
+  return single_byte ? mrb_str_beg_len(RSTRING_LEN(str), &part->start, &part->len)
+                     : utf8_chars_to_bytes(mrb, str, part);
 }
 
 static mrb_bool range_span(mrb_state *mrb, mrb_value str, mrb_value range, mrb_bool in_bytes, span *part) {

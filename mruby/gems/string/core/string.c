@@ -1,4 +1,6 @@
 // The String class: construction, comparison, hashing and sizes.
+#include <mruby/heap.h>
+
 #include "text.h"
 
 static inline uint64_t mix(uint64_t a, uint64_t b) {
@@ -38,7 +40,7 @@ uint32_t mrb_str_hash(mrb_state *mrb, mrb_value str) {
 }
 
 static inline mrb_bool same_bytes_p(const char *a, const char *b, mrb_int len) {
-  if (len > 16) return memcmp(a, b, len) == 0;
+  if (len > 16) return a == b || memcmp(a, b, len) == 0;
   if (len >= 8) return load64(a) == load64(b) && load64(a + len - 8) == load64(b + len - 8);
   if (len >= 4) return load32(a) == load32(b) && load32(a + len - 4) == load32(b + len - 4);
   return len == 0 || (a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1]);
@@ -125,6 +127,15 @@ static mrb_value str_to_s(mrb_state *mrb, mrb_value self) {
   return mrb_obj_class(mrb, self) == mrb->string_class ? self : mrb_str_dup(mrb, self);
 }
 
+// Has no subclass, singleton class or instance variables.
+static inline mrb_bool plain_string_p(mrb_state *mrb, mrb_value str) {
+  return RSTRING(str)->c == mrb->string_class && !(RSTRING(str)->gc & MRB_GC_SIDE_IVARS);
+}
+
+static mrb_value str_dup(mrb_state *mrb, mrb_value self) {
+  return plain_string_p(mrb, self) ? mrb_str_dup(mrb, self) : mrb_obj_dup(mrb, self);
+}
+
 static mrb_value str_unfrozen(mrb_state *mrb, mrb_value self) {
   if (!mrb_frozen_p(RSTRING(self))) return self;
   mrb_value copy = mrb_str_dup(mrb, self);
@@ -136,8 +147,7 @@ static mrb_value str_unfrozen(mrb_state *mrb, mrb_value self) {
 static mrb_value str_dedup(mrb_state *mrb, mrb_value self) {
   enum { TABLE_SIZE = 4096 };
   mrb_bool frozen = mrb_frozen_p(RSTRING(self)) != 0;
-  if (RSTRING(self)->c != mrb->string_class)
-    return frozen ? self : mrb_obj_freeze(mrb, mrb_obj_dup(mrb, self));
+  if (!plain_string_p(mrb, self)) return frozen ? self : mrb_obj_freeze(mrb, mrb_obj_dup(mrb, self));
   mrb_value holder = mrb_obj_value(mrb->string_class),
             table = mrb_iv_get(mrb, holder, MRB_SYM(__deduplicated__));
   if (mrb_nil_p(table)) {
@@ -166,6 +176,7 @@ void mrb_init_string(mrb_state *mrb) {
 
   STRING_METHOD(MRB_SYM(initialize), str_initialize, MRB_ARGS_ANY());
   STRING_METHOD(MRB_SYM(initialize_copy), str_replace, MRB_ARGS_REQ(1));
+  STRING_METHOD(MRB_SYM(dup), str_dup, MRB_ARGS_NONE());
   STRING_METHOD(MRB_SYM(replace), str_replace, MRB_ARGS_REQ(1));
   STRING_METHOD(MRB_OPSYM(eq), str_equal, MRB_ARGS_REQ(1));
   STRING_METHOD(MRB_OPSYM(eqq), str_equal, MRB_ARGS_REQ(1));

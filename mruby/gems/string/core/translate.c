@@ -105,7 +105,8 @@ static mrb_value str_count(mrb_state *mrb, mrb_value self) {
   return mrb_fixnum_value(count);
 }
 
-static inline mrb_value remove_selected(mrb_state *mrb, mrb_value self, mrb_bool only_repeats) {
+static inline __attribute__((always_inline)) mrb_value remove_selected(mrb_state *mrb, mrb_value self,
+                                                                       mrb_bool only_repeats) {
   char_selector selector;
   mrb_selector_from_arguments(mrb, self, &selector);
   mrb_value result = mrb_str_alloc(mrb, RSTRING_LEN(self), str_inherited_flags(self));
@@ -113,9 +114,11 @@ static inline mrb_value remove_selected(mrb_state *mrb, mrb_value self, mrb_bool
   char *out = RSTRING_PTR(result);
   uint32_t previous = UINT32_MAX;
   if (mrb_str_single_byte_p(self)) {
-    for (; p < end; previous = (uint8_t)*p++) {
-      *out = *p;
-      out += !selector.low[(uint8_t)*p] || (only_repeats && (uint8_t)*p != previous);
+    while (p < end) {
+      uint8_t byte = *p++;
+      *out = byte;
+      out += (only_repeats && byte != previous) || !selector.low[byte];
+      previous = byte;
     }
   }
   while (p < end) {

@@ -45,8 +45,9 @@ const char *mrb_skip_ascii(const char *p, const char *end) {
 }
 
 mrb_int mrb_utf8_strlen(const char *p, mrb_int len) {
-  mrb_int count = 0;
-  for (const char *end = p + len; p < end; p += utf8_width(p, end)) count++;
+  const char *end = p + len;
+  mrb_int count = mrb_skip_ascii(p, end) - p;
+  for (p += count; p < end; p += utf8_width(p, end)) count++;
   return count;
 }
 
@@ -115,6 +116,12 @@ static struct mrb_str_cursor *cursor_of(mrb_state *mrb, mrb_value str) {
   return s->as.heap.cursor;
 }
 
+// Text that is consumed from the front is new at each step, and scanning it all would be quadratic.
+static inline mrb_bool near_unscanned_start_p(mrb_value str, mrb_int offset) {
+  return !(RSTRING(str)->flags & MRB_STR_CR_MASK) && str_utf8_p(str) && offset < 4096 &&
+         offset < RSTRING_LEN(str) / 16;
+}
+
 MRB_API mrb_int mrb_str_char_len(mrb_state *mrb, mrb_value str) {
   if (mrb_str_single_byte_p(str)) return RSTRING_LEN(str);
   struct mrb_str_cursor *cursor = cursor_of(mrb, str);
@@ -126,6 +133,11 @@ MRB_API mrb_int mrb_str_char_len(mrb_state *mrb, mrb_value str) {
 MRB_API mrb_int mrb_str_char_to_byte(mrb_state *mrb, mrb_value str, mrb_int chars) {
   mrb_int len = RSTRING_LEN(str);
   if (chars >= len) return len;
+  if (near_unscanned_start_p(str, chars)) {
+    mrb_int offset = mrb_skip_ascii(RSTRING_PTR(str), RSTRING_PTR(str) + chars) - RSTRING_PTR(str);
+    for (chars -= offset; chars > 0; chars--) offset += str_width_at(str, offset);
+    return offset;
+  }
   if (chars == 0 || mrb_str_single_byte_p(str)) return chars;
   struct mrb_str_cursor *cursor = cursor_of(mrb, str);
   if (!cursor) return advance(str, 0, chars);
@@ -149,6 +161,7 @@ MRB_API mrb_int mrb_str_char_to_byte(mrb_state *mrb, mrb_value str, mrb_int char
 }
 
 MRB_API mrb_int mrb_str_byte_to_char(mrb_state *mrb, mrb_value str, mrb_int bytes) {
+  if (near_unscanned_start_p(str, bytes)) return mrb_utf8_strlen(RSTRING_PTR(str), bytes);
   if (bytes == 0 || mrb_str_single_byte_p(str)) return bytes;
   struct mrb_str_cursor *cursor = str_boundary_p(str, bytes) ? cursor_of(mrb, str) : NULL;
   if (!cursor) return count_chars(str, 0, bytes);

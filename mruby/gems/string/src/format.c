@@ -234,9 +234,21 @@ static void put_scaled(formatter *f, const directive *d, char sign, const char *
   put_numeral(f, d, (numeral){sign, '0', "", text, total - (precision == 0 && !d->alternate), 0});
 }
 
+static double power_of_ten(int exponent) {
+  static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  return exponent < 16 ? exact[exponent] : pow(10, exponent);
+}
+
 // %f of an Integer or a Rational is exact, and rounds halves away from zero.
 static void put_exact(formatter *f, const directive *d, mrb_value value, mrb_int precision) {
   mrb_state *mrb = f->mrb;
+  mrb_int small = 0;
+  if (mrb_fixnum_p(value) && precision < 16 &&
+      !mrb_int_mul_overflow(llabs(mrb_fixnum(value)), power_of_ten(precision), &small)) {
+    char buffer[24], *end = buffer + sizeof buffer, *digits = mrb_write_decimal(end, small);
+    return put_scaled(f, d, mrb_fixnum(value) < 0 ? '-' : d->sign, digits, end - digits, precision);
+  }
   mrb_value scale = mrb_funcall_id(mrb, mrb_fixnum_value(10), MRB_OPSYM(pow), 1, mrb_fixnum_value(precision));
   mrb_value scaled =
       mrb_funcall_id(mrb, mrb_funcall_id(mrb, value, MRB_SYM(abs), 0), MRB_OPSYM(mul), 1, scale);
@@ -257,12 +269,6 @@ static mrb_bool scale_float(double magnitude, mrb_int precision, mrb_int *scaled
   unsigned __int128 rounded = (exact + half - 1 + (exact >> shift & 1)) >> shift;
   *scaled = rounded;
   return rounded <= MRB_INT_MAX;
-}
-
-static double power_of_ten(int exponent) {
-  static const double exact[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  return exponent < 16 ? exact[exponent] : pow(10, exponent);
 }
 
 // Asked for at most 14 digits, CRuby takes a Float within rounding error of a tie for the tie, and

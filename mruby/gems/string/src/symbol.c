@@ -4,7 +4,6 @@
 static mrb_value symbol_to_s(mrb_state *mrb, mrb_value self) {
   return mrb_symbol_text(mrb, mrb_symbol(self));
 }
-static mrb_value symbol_itself(mrb_state *mrb, mrb_value self) { return self; }
 
 static mrb_value symbol_name(mrb_state *mrb, mrb_value self) {
   mrb_value holder = mrb_obj_value(mrb->symbol_class), names = mrb_iv_get(mrb, holder, MRB_SYM(__names__));
@@ -61,7 +60,9 @@ static mrb_value symbol_inspect(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value symbol_size(mrb_state *mrb, mrb_value self) {
-  return mrb_fixnum_value(mrb_str_char_len(mrb, symbol_to_s(mrb, self)));
+  mrb_int len;
+  const char *name = mrb_sym_name_len(mrb, mrb_symbol(self), &len);
+  return mrb_fixnum_value(mrb_utf8_strlen(name, len));
 }
 
 // Calls String's method of that name on the Symbol's text, with the current arguments.
@@ -128,7 +129,7 @@ void mrb_init_symbol_text(mrb_state *mrb) {
   mrb_define_method_id(mrb, klass, MRB_SYM(to_s), symbol_to_s, MRB_ARGS_NONE());
   mrb_define_method_id(mrb, klass, MRB_SYM(id2name), symbol_to_s, MRB_ARGS_NONE());
   mrb_define_method_id(mrb, klass, MRB_SYM(name), symbol_name, MRB_ARGS_NONE());
-  mrb_define_method_id(mrb, klass, MRB_SYM(intern), symbol_itself, MRB_ARGS_NONE());
+  mrb_alias_method(mrb, klass, MRB_SYM(intern), MRB_SYM(to_sym));
   mrb_define_method_id(mrb, klass, MRB_SYM(inspect), symbol_inspect, MRB_ARGS_NONE());
   mrb_define_method_id(mrb, klass, MRB_SYM(size), symbol_size, MRB_ARGS_NONE());
   mrb_define_method_id(mrb, klass, MRB_SYM(length), symbol_size, MRB_ARGS_NONE());
