@@ -21,6 +21,11 @@ static mrb_bool scoped_constant_p(const node *n) {
   return type_of(n) == NODE_COLON2 || type_of(n) == NODE_COLON3;
 }
 
+/* The register of a target that is a local of this very scope, or 0. */
+static int own_register(const scope *s, const node *n) {
+  return type_of(n) == NODE_LVAR ? cg_local_register(s, symbol_of(n->cdr)) : 0;
+}
+
 static void prepare_list(scope *s, target *t, const node *list);
 
 /* With `skip`, `a&.b` jumps there when a is nil. */
@@ -198,7 +203,7 @@ static void finish(scope *s, const target *t, mrb_bool keep) {
 
 void cg_assign(scope *s, const node *n, mrb_bool keep) {
   const node *left = n->cdr->car, *right = n->cdr->cdr;
-  int local = type_of(left) == NODE_LVAR ? cg_local_register(s, name_of(left)) : 0;
+  int local = own_register(s, left);
   if (local && !keep) {
     cg_into(s, right, local);
     return;
@@ -233,6 +238,7 @@ static int load(scope *s, const target *t) {
 void cg_assign_operator(scope *s, const node *n, mrb_bool keep) {
   const node *left = nth(n, 1), *right = nth(n, 3);
   mrb_sym name = symbol_of(nth(n, 2));
+  if (!keep && own_register(s, left) && cg_add_immediate(s, own_register(s, left), name, right)) return;
   target t;
   label done = {0}, assign = {0};
   prepare(s, &t, left, &done);

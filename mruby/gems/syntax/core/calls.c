@@ -48,15 +48,18 @@ static enum mrb_insn opcode_for(scope *s, mrb_sym name) {
   return OP_SEND;
 }
 
+mrb_bool cg_add_immediate(scope *s, int reg, mrb_sym name, const node *operand) {
+  mrb_int small;
+  if (name != OPSYM(add) && name != OPSYM(sub)) return FALSE;
+  if (!cg_small_integer(operand, &small) || small < 0 || small > UINT8_MAX) return FALSE;
+  cg_op2(s, name == OPSYM(add) ? OP_ADDI : OP_SUBI, reg, (int)small);
+  return TRUE;
+}
+
 void cg_operator(scope *s, mrb_sym name, const node *operand) {
   int base = s->top - 1;
   enum mrb_insn opcode = opcode_for(s, name);
-  mrb_int small;
-  if ((opcode == OP_ADD || opcode == OP_SUB) && cg_small_integer(operand, &small) && small >= 0 &&
-      small <= UINT8_MAX) {
-    cg_op2(s, opcode == OP_ADD ? OP_ADDI : OP_SUBI, base, (int)small);
-    return;
-  }
+  if (cg_add_immediate(s, base, name, operand)) return;
   cg_value(s, operand);
   if (opcode == OP_SEND) {
     cg_send(s, OP_SEND, base, name, 1);

@@ -198,6 +198,8 @@ mrb_bool cg_receiver(scope *, const node *call);
 /* The rest of a call whose receiver is on top. */
 void cg_finish_call(scope *, const node *call, mrb_bool to_self);
 void cg_call(scope *, const node *);
+/* Applies the operator in place, if it is + or - of a small literal. */
+mrb_bool cg_add_immediate(scope *, int reg, mrb_sym name, const node *operand);
 /* Applies a binary operator to the value on top and `operand`. */
 void cg_operator(scope *, mrb_sym name, const node *operand);
 void cg_yield(scope *, const node *);

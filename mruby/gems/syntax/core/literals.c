@@ -147,8 +147,7 @@ void cg_string(scope *s, const node *n, mrb_bool frozen) {
 }
 
 int cg_shared_value(scope *s, const node *n) {
-  /* Code outside methods and blocks runs once, and in core Ruby before __frozen_literal exists. */
-  if (type_of(n) != NODE_STR || s->kind == SCOPE_TOP || s->kind == SCOPE_CLASS) return cg_value(s, n);
+  if (type_of(n) != NODE_STR) return cg_value(s, n);
   cg_string(s, n, TRUE);
   return s->top - 1;
 }

@@ -2,13 +2,13 @@
 #include <string.h>
 
 #include <mruby.h>
-#include <mruby/array.h>
 #include <mruby/class.h>
-#include <mruby/internal.h>
+#include <mruby/ivar.h>
 #include <mruby/presym.h>
 #include <mruby/regexp_literal.h>
 #include <mruby/string.h>
 #include <mruby/variable.h>
+#include <mruby/vm_internal.h>
 
 static mrb_value frozen_literal(mrb_state *mrb, mrb_value self) { return mrb_obj_freeze(mrb, self); }
 
@@ -29,31 +29,31 @@ static mrb_value defined_ivar_p(mrb_state *mrb, mrb_value self) {
 static mrb_value defined_gvar_p(mrb_state *mrb, mrb_value self) {
   mrb_sym name = name_argument(mrb);
   const char *text = mrb_sym_name(mrb, name);
-  if (!mrb_nil_p(mrb_gv_get(mrb, name)) || (strlen(text) == 2 && strchr("~!@_?,;\\", text[1])))
-    return mrb_true_value();
-  mrb_value names = mrb_f_global_variables(mrb, self);
-  for (mrb_int i = 0; i < RARRAY_LEN(names); i++) {
-    if (mrb_symbol(RARRAY_PTR(names)[i]) == name) return mrb_true_value();
-  }
-  return mrb_false_value();
+  return mrb_bool_value(mrb_gv_defined(mrb, name) || (strlen(text) == 2 && strchr("~!@_?,;\\", text[1])));
 }
 
 static mrb_value defined_const_in_p(mrb_state *mrb, mrb_value self) {
   mrb_value holder;
   mrb_sym name;
   mrb_get_args(mrb, "Cn", &holder, &name);
-  return mrb_bool_value(mrb_const_defined(mrb, holder, name));
+  return mrb_bool_value(!mrb_undef_p(mrb_vm_constant_find_in(mrb, holder, name)));
 }
 
 static mrb_value defined_method_p(mrb_state *mrb, mrb_value self) {
-  return mrb_bool_value(mrb_respond_to(mrb, self, name_argument(mrb)));
+  return mrb_bool_value(mrb_vm_responds(mrb, self, name_argument(mrb), TRUE));
 }
 
 static mrb_value defined_call_p(mrb_state *mrb, mrb_value self) {
   mrb_value receiver;
   mrb_sym name;
   mrb_get_args(mrb, "on", &receiver, &name);
-  return mrb_bool_value(mrb_respond_to(mrb, receiver, name));
+  mrb_target target;
+  mrb_vm_lookup(mrb, mrb_class(mrb, receiver), name, &target);
+  if (target.kind != MRB_TARGET_MISSING && target.visibility == MRB_PROTECTED) {
+    struct RClass *owner = target.owner->tt == MRB_TT_ICLASS ? target.owner->c : target.owner;
+    return mrb_bool_value(mrb_obj_is_kind_of(mrb, self, owner));
+  }
+  return mrb_bool_value(mrb_vm_responds(mrb, receiver, name, FALSE));
 }
 
 static mrb_value bare_super_outside_def(mrb_state *mrb, mrb_value self) {
@@ -67,18 +67,17 @@ static mrb_value read_only_global(mrb_state *mrb, mrb_value self) {
   mrb_name_error(mrb, name, "%n is a read-only variable", name);
 }
 
-void mrb_rules_mruby_syntax_gem_init(mrb_state *mrb) {
+void mrb_init_lowered_syntax(mrb_state *mrb) {
   struct RClass *string = mrb->string_class, *any = mrb_class_get_id(mrb, MRB_SYM(BasicObject));
   mrb_define_method_id(mrb, string, MRB_SYM(__frozen_literal), frozen_literal, MRB_ARGS_NONE());
   mrb_define_method_id(mrb, string, MRB_SYM(__regexp_literal), regexp, MRB_ARGS_REQ(1));
   mrb_define_method_id(mrb, string, MRB_SYM(__regexp), regexp, MRB_ARGS_REQ(1));
-  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_ivar), defined_ivar_p, MRB_ARGS_REQ(1));
-  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_gvar), defined_gvar_p, MRB_ARGS_REQ(1));
-  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_const_in), defined_const_in_p, MRB_ARGS_REQ(2));
-  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_method), defined_method_p, MRB_ARGS_REQ(1));
-  mrb_define_method_id(mrb, any, MRB_SYM_Q(__defined_call), defined_call_p, MRB_ARGS_REQ(2));
-  mrb_define_method_id(mrb, any, MRB_SYM(__bare_super_outside_def), bare_super_outside_def, MRB_ARGS_NONE());
-  mrb_define_method_id(mrb, any, MRB_SYM(__read_only_global), read_only_global, MRB_ARGS_REQ(1));
+  mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_ivar), defined_ivar_p, MRB_ARGS_REQ(1));
+  mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_gvar), defined_gvar_p, MRB_ARGS_REQ(1));
+  mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_const_in), defined_const_in_p, MRB_ARGS_REQ(2));
+  mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_method), defined_method_p, MRB_ARGS_REQ(1));
+  mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_call), defined_call_p, MRB_ARGS_REQ(2));
+  mrb_define_private_method_id(mrb, any, MRB_SYM(__bare_super_outside_def), bare_super_outside_def,
+                               MRB_ARGS_NONE());
+  mrb_define_private_method_id(mrb, any, MRB_SYM(__read_only_global), read_only_global, MRB_ARGS_REQ(1));
 }
-
-void mrb_rules_mruby_syntax_gem_final(mrb_state *mrb) {}

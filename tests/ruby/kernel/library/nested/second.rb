@@ -1,0 +1,3 @@
+$loaded << require_relative("../first")
+return
+$loaded << :unreached

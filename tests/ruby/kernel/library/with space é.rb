@@ -1,0 +1,1 @@
+p File.basename(__FILE__)
