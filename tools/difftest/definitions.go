@@ -151,7 +151,7 @@ func (g *generator) definitions() []*node {
 	}
 
 	if g.enabled[argumentForms] {
-		list = append(list, statement("def give(*values, **options) = yield(*values, **options)"),
+		list = append(list, statement("def give(*values) = yield(*values)"), statement("def give_named(x, **options) = yield(x, **options)"),
 			statement("def give_two(x, y) = yield(x, y)"), statement("def give_pair(x, y) = yield([x, y])"),
 			statement("def give_call(x, y, &block) = block.call(x, y)"))
 	}

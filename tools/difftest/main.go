@@ -100,10 +100,15 @@ func check(ctx context.Context, o options, seed uint64) *failure {
 
 func minimize(ctx context.Context, program *node, reference, subject engine, found *difference) *failure {
 	original := *found
-	finishes := func(source string) bool { return reference.run(ctx, source).trouble == "" }
+	// Deleting a definition that is still used would turn this failure into another.
+	misnamed := strings.Contains(reference.run(ctx, render(program, nil)).output, "NameError")
+	sound := func(want outcome) bool {
+		return want.trouble == "" && (misnamed || !strings.Contains(want.output, "NameError"))
+	}
+	finishes := func(source string) bool { return sound(reference.run(ctx, source)) }
 	printsLine := func(source string) bool {
 		want := reference.run(ctx, source)
-		return want.trouble == "" && strings.Contains("\n"+want.output+endOfOutput+"\n", "\n"+original.want+"\n")
+		return sound(want) && strings.Contains("\n"+want.output+endOfOutput+"\n", "\n"+original.want+"\n")
 	}
 	fails := func(source string) bool {
 		d := compare(reference.run(ctx, source), subject.run(ctx, source), reference.ours)

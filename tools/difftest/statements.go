@@ -236,7 +236,7 @@ func (g *generator) blockArity(s scope) *node {
 		{"|b0, b1, **b2|", "b0, b1, b2.to_a"}, {"|b0, &b1|", "b0, b1"},
 	}
 	shape := shapes[g.IntN(len(shapes))]
-	caller := g.pick("give_two(§, §)", "give_pair(§, §)", "give_call(§, §)", "give([§, §], 3)", "give(§, k: §)", "give([§, §])",
+	caller := g.pick("give_two(§, §)", "give_pair(§, §)", "give_call(§, §)", "give([§, §], 3)", "give_named(§, k: §)", "give([§, §])",
 		"[[§, §], [3], 4].map", "[[§, §]].each_with_index.map", "{ § => § }.map")
 	return statement("p("+caller+" { § [§] })", g.literal(integer), g.leaf(s, integer), shape[0], shape[1])
 }

@@ -157,14 +157,12 @@ uint64_t hash_bits(mrb_state* mrb, mrb_value x) {
 
 // Asks y for [x, y] in a common class. Where `optional`, nil means that y has no such answer.
 mrb_value coerce_operands(mrb_state* mrb, mrb_value x, mrb_value y, bool optional) {
-  mrb_sym name = MRB_SYM(coerce);
-  if (!mrb_respond_to(mrb, y, name) &&
-      !(mrb_respond_to(mrb, y, MRB_SYM_Q(respond_to)) &&
-        mrb_test(send(mrb, y, MRB_SYM_Q(respond_to), mrb_symbol_value(name))))) {
+  mrb_value pair = mrb_vm_try_send(mrb, y, MRB_SYM(coerce), 1, &x);
+  if (mrb_undef_p(pair)) {
     if (optional) return mrb_nil_value();
     refuse_coercion(mrb, x, y);
   }
-  mrb_value pair = send(mrb, y, name, x);
+
   if (optional && mrb_nil_p(pair)) return pair;
   if (!mrb_array_p(pair) || RARRAY_LEN(pair) != 2) mrb_raise(mrb, E_TYPE_ERROR, "coerce must return [x, y]");
   return pair;

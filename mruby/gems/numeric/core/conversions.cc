@@ -87,8 +87,8 @@ template <mrb_value (*make)(mrb_state*, mrb_value, mrb_value)>
 mrb_value kernel_function(mrb_state* mrb, mrb_value) {
   mrb_value arguments[2] = {mrb_undef_value(), mrb_undef_value()};
   mrb_value raising = make == make_float
-                          ? keyword(mrb, MRB_SYM(exception), "o:", &arguments[0])
-                          : keyword(mrb, MRB_SYM(exception), "o|o:", &arguments[0], &arguments[1]);
+                          ? read_arguments(mrb, 1, {&arguments[0]}, MRB_SYM(exception))
+                          : read_arguments(mrb, 1, {&arguments[0], &arguments[1]}, MRB_SYM(exception));
   if (mrb_undef_p(raising) || mrb_true_p(raising)) return make(mrb, arguments[0], arguments[1]);
   if (!mrb_false_p(raising))
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "expected true or false as exception: %!v", raising);
@@ -111,6 +111,21 @@ mrb_value nil_rationalize(mrb_state* mrb, mrb_value) {
 }
 
 }  // namespace
+
+mrb_value read_arguments(mrb_state* mrb, mrb_int required, std::initializer_list<mrb_value*> places,
+                         mrb_sym keyword) {
+  const mrb_callinfo* call = mrb_vm_args(mrb);
+  mrb_int count = call->argc - call->keywords, most = places.size();
+  if (count < required || count > most) mrb_argnum_error(mrb, count, required, most);
+  for (mrb_int i = 0; i < count; i++) *places.begin()[i] = call->argv[i];
+  mrb_value value = mrb_undef_value();
+  if (call->keywords) {
+    const mrb_value* rest;
+    mrb_kwargs keywords = {1, 0, &keyword, &value, nullptr};
+    mrb_get_args(mrb, "*!:", &rest, &count, &keywords);
+  }
+  return value;
+}
 
 bool is_numeric(mrb_state* mrb, mrb_value x) {
   return kind_of(x) != Kind::kOther || mrb_obj_is_kind_of(mrb, x, mrb_class_get_id(mrb, MRB_SYM(Numeric)));

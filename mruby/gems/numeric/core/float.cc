@@ -61,7 +61,8 @@ using namespace numeric;
 // The shortest digits that read back as the same Float, laid out as Float#to_s does.
 mrb_value mrb_float_to_str(mrb_state* mrb, mrb_value value, const char*) {
   double x = mrb_float(value);
-  if (!isfinite(x)) return mrb_str_new_cstr(mrb, isnan(x) ? "NaN" : x < 0 ? "-Infinity" : "Infinity");
+  if (!isfinite(x))
+    return mrb_str_set_ascii(mrb_str_new_cstr(mrb, isnan(x) ? "NaN" : x < 0 ? "-Infinity" : "Infinity"));
   char text[40];
   bool plain = x == 0 || (fabs(x) >= 1e-4 && (fabs(x) < 1e15 || x != floor(x)));
   char* end = std::to_chars(text, text + sizeof text, x,
@@ -73,7 +74,7 @@ mrb_value mrb_float_to_str(mrb_state* mrb, mrb_value value, const char*) {
     memcpy(exponent, ".0", 2);
     end += 2;
   }
-  return mrb_str_new(mrb, text, end - text);
+  return mrb_str_set_ascii(mrb_str_new(mrb, text, end - text));
 }
 
 mrb_bool mrb_read_float(const char* text, char** end, double* result) {

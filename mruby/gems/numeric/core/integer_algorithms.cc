@@ -209,9 +209,10 @@ char* mrb_int_to_cstr(char* buffer, size_t size, mrb_int n, mrb_int base) {
 
 mrb_value mrb_integer_to_str(mrb_state* mrb, mrb_value x, mrb_int base) {
   if (base < 2 || base > 36) mrb_raisef(mrb, E_ARGUMENT_ERROR, "invalid radix %i", base);
-  if (!mrb_integer_p(x)) return bigint_to_string(mrb, x, base);
+  if (!mrb_integer_p(x)) return mrb_str_set_ascii(bigint_to_string(mrb, x, base));
   char text[MRB_INT_BIT + 1];
-  return mrb_str_new(mrb, text, std::to_chars(text, text + sizeof text, mrb_integer(x), base).ptr - text);
+  return mrb_str_set_ascii(
+      mrb_str_new(mrb, text, std::to_chars(text, text + sizeof text, mrb_integer(x), base).ptr - text));
 }
 
 // A negative base makes the number negative. Reading stops at the first character that is neither digit nor

@@ -16,6 +16,7 @@
 #include <mruby/range.h>
 #include <mruby/string.h>
 #include <mruby/variable.h>
+#include <mruby/vm.h>
 extern "C" {
 #include <mruby/internal.h>
 }
@@ -154,14 +155,9 @@ mrb_int to_int32(mrb_state* mrb, mrb_value x);
 double to_double(mrb_state* mrb, mrb_value x);
 mrb_value kernel_float(mrb_state* mrb, mrb_value x);
 
-// Reads a method's arguments by `format`, which ends in `:`, and returns its one keyword, or undef.
-template <class... Pointers>
-mrb_value keyword(mrb_state* mrb, mrb_sym name, const char* format, Pointers... pointers) {
-  mrb_value value;
-  mrb_kwargs keywords = {1, 0, &name, &value, nullptr};
-  mrb_get_args(mrb, format, pointers..., &keywords);
-  return value;
-}
+// Stores the running method's arguments, leaving alone those not given, and returns its one keyword or undef.
+mrb_value read_arguments(mrb_state* mrb, mrb_int required, std::initializer_list<mrb_value*> places,
+                         mrb_sym keyword);
 
 // number_text.cc
 mrb_value parse_rational(mrb_state* mrb, mrb_value text, bool strict);

@@ -59,7 +59,7 @@ mrb_value round_as_float(mrb_state* mrb, mrb_value self, mrb_sym method) {
 }
 
 mrb_value clone(mrb_state* mrb, mrb_value self) {
-  mrb_value freeze = keyword(mrb, MRB_SYM(freeze), "|:");
+  mrb_value freeze = read_arguments(mrb, 0, {}, MRB_SYM(freeze));
   if (mrb_undef_p(freeze) || mrb_nil_p(freeze) || mrb_true_p(freeze)) return self;
   if (mrb_false_p(freeze)) mrb_raisef(mrb, E_ARGUMENT_ERROR, "can't unfreeze %T", self);
   mrb_raisef(mrb, E_ARGUMENT_ERROR, "unexpected value for freeze: %T", freeze);

@@ -114,7 +114,7 @@ Rounding tie_rule(mrb_state* mrb, mrb_value half) {
 
 mrb_value round_method(mrb_state* mrb, mrb_value self) {
   mrb_value precision = fixnum(0);
-  mrb_value half = keyword(mrb, MRB_SYM(half), "|o:", &precision);
+  mrb_value half = read_arguments(mrb, 0, {&precision}, MRB_SYM(half));
   return round_to_digits(mrb, self, precision, tie_rule(mrb, half));
 }
 

@@ -236,7 +236,7 @@ bool same_state(mrb_state* mrb, mrb_value x, mrb_value y) {
 mrb_value binary_string(mrb_state* mrb) {
   mrb_int size = mrb_bint_as_int(mrb, to_integer(mrb, mrb_get_arg1(mrb)));
   if (size < 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "negative string size (or size too big)");
-  return mrb_str_new(mrb, nullptr, size);
+  return mrb_str_set_encoding(mrb_str_new(mrb, nullptr, size), MRB_ENC_BINARY);
 }
 
 mrb_value bytes(mrb_state* mrb, mrb_value self) {
@@ -278,7 +278,7 @@ class IndexSource {
 };
 
 mrb_value shuffle_in_place(mrb_state* mrb, mrb_value array) {
-  IndexSource source(mrb, keyword(mrb, MRB_SYM(random), "|:"));
+  IndexSource source(mrb, read_arguments(mrb, 0, {}, MRB_SYM(random)));
   mrb_ary_modify(mrb, mrb_ary_ptr(array));
   mrb_int length = RARRAY_LEN(array);
   for (mrb_int i = length; i > 1; i--) {
@@ -297,7 +297,7 @@ mrb_value shuffle(mrb_state* mrb, mrb_value array) {
 
 mrb_value sample(mrb_state* mrb, mrb_value array) {
   mrb_value wanted = mrb_undef_value();
-  IndexSource source(mrb, keyword(mrb, MRB_SYM(random), "|o:", &wanted));
+  IndexSource source(mrb, read_arguments(mrb, 0, {&wanted}, MRB_SYM(random)));
   mrb_int length = RARRAY_LEN(array);
   if (mrb_undef_p(wanted)) return mrb_ary_entry(array, length < 2 ? 0 : source.below(mrb, length));
   mrb_int count = std::min(mrb_bint_as_int(mrb, to_integer(mrb, wanted)), length);
