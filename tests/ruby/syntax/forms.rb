@@ -111,3 +111,9 @@ JOINED
 _x = 8
 p _x /2
 p __LINE__, (defined? _x && nope), (defined?(_x) && :yes), defined?(if _x then 1 end), defined?([*nope])
+def closed(*a, **nil) = a
+attempt { closed(k: 1) }
+p closed(1, **nil)
+for a, in [[1, 2]] do p a end
+a, b = Integer("x") rescue [3, 4]
+p a, b

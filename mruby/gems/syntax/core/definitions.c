@@ -13,6 +13,7 @@ signature cg_signature(const node *parameters) {
                      .keywords = nth(tail, 1),
                      .keyword_rest = nth(tail, 2) != NULL,
                      .block = nth(tail, 3) != NULL};
+  parts.keyword_rest_name = parts.keyword_rest ? symbol_of(nth(tail, 2)->cdr) : 0;
   parts.positional_count =
       length_of(parts.required) + length_of(parts.optional) + parts.rest + length_of(parts.post);
   parts.block_register = parts.positional_count + (parts.keywords || parts.keyword_rest) + 1;
@@ -61,6 +62,13 @@ static void destructure_parameters(scope *s, const node *list, int reg) {
   }
 }
 
+static void refuse_keywords(scope *s, int hash) {
+  int base = cg_push(s);
+  cg_move(s, cg_push(s), hash);
+  cg_send(s, OP_SSEND, base, SYM(__refuse_keywords), 1);
+  s->top = base;
+}
+
 static void enter(scope *s, const node *parameters) {
   signature parts = cg_signature(s->parameters = parameters);
   cg_op1(s, OP_ENTER,
@@ -69,6 +77,7 @@ static void enter(scope *s, const node *parameters) {
              MRB_ARGS_KEY(counted(s, parts.keywords), parts.keyword_rest) |
              (parts.block ? MRB_ARGS_BLOCK() : 0));
   if (parts.optional) optional_defaults(s, parts.optional, length_of(parts.required) + 1);
+  if (parts.keyword_rest_name == SYM(nil)) refuse_keywords(s, parts.positional_count + 1);
   read_keywords(s, parts.keywords, FALSE);
   read_keywords(s, parts.keywords, TRUE);
   if (parts.keywords && !parts.keyword_rest) cg_op0(s, OP_KEYEND);
@@ -148,7 +157,8 @@ void cg_for(scope *s, const node *n) {
   const node *targets = nth(n, 1),
              *plain = nth(targets, 1) || length_of(targets->car) > MAX_PARAMETERS ? NULL : targets->car;
   int base = cg_value(s, nth(n, 2));
-  scope *inner = open_transparent_block(s, plain ? length_of(plain) : 1);
+  /* In `for a, in`, a second parameter makes the block spread an Array. */
+  scope *inner = open_transparent_block(s, !plain || targets->marked ? 1 : plain->cdr ? length_of(plain) : 2);
   if (!plain)
     cg_assign_from(inner, &(node){.car = (node *)NODE_MASGN, .cdr = &(node){.car = (node *)targets}}, 1);
   for (int reg = 1; plain; plain = plain->cdr) cg_assign_from(inner, plain->car, reg++);

@@ -233,6 +233,7 @@ int cg_body(scope *, const node *body);
 typedef struct {
   const node *required, *optional, *post, *keywords;
   mrb_bool rest, keyword_rest, block;
+  mrb_sym keyword_rest_name;
   int positional_count, block_register;
 } signature;
 signature cg_signature(const node *parameters);

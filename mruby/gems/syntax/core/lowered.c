@@ -3,6 +3,7 @@
 
 #include <mruby.h>
 #include <mruby/class.h>
+#include <mruby/hash.h>
 #include <mruby/ivar.h>
 #include <mruby/presym.h>
 #include <mruby/regexp_literal.h>
@@ -62,6 +63,12 @@ static mrb_value bare_super_outside_def(mrb_state *mrb, mrb_value self) {
             "Specify all arguments explicitly.");
 }
 
+static mrb_value refuse_keywords(mrb_state *mrb, mrb_value self) {
+  if (!mrb_hash_empty_p(mrb, mrb_ensure_hash_type(mrb, mrb_get_arg1(mrb))))
+    mrb_raise(mrb, E_ARGUMENT_ERROR, "no keywords accepted");
+  return mrb_nil_value();
+}
+
 static mrb_value read_only_global(mrb_state *mrb, mrb_value self) {
   mrb_sym name = name_argument(mrb);
   mrb_name_error(mrb, name, "%n is a read-only variable", name);
@@ -79,5 +86,6 @@ void mrb_init_lowered_syntax(mrb_state *mrb) {
   mrb_define_private_method_id(mrb, any, MRB_SYM_Q(__defined_call), defined_call_p, MRB_ARGS_REQ(2));
   mrb_define_private_method_id(mrb, any, MRB_SYM(__bare_super_outside_def), bare_super_outside_def,
                                MRB_ARGS_NONE());
+  mrb_define_private_method_id(mrb, any, MRB_SYM(__refuse_keywords), refuse_keywords, MRB_ARGS_REQ(1));
   mrb_define_private_method_id(mrb, any, MRB_SYM(__read_only_global), read_only_global, MRB_ARGS_REQ(1));
 }
