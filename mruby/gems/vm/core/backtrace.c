@@ -93,6 +93,14 @@ mrb_value mrb_get_backtrace(mrb_state *mrb) {
   return mrb_vm_backtrace_lines(mrb, mrb_vm_capture_backtrace(mrb));
 }
 
+static mrb_value as_pair(mrb_state *mrb, mrb_value file, mrb_value line, mrb_value label) {
+  return mrb_assoc_new(mrb, file, line);
+}
+
+mrb_value mrb_vm_caller_location(mrb_state *mrb) {
+  return mrb_ary_entry(unpack(mrb, capture(mrb, 1), as_pair), 0);
+}
+
 static mrb_value callers(mrb_state *mrb, presenter present) {
   check_argc(mrb, 0, 2);
   if (ARGC == 1 && mrb_range_p(ARG(0))) {

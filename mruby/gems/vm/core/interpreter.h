@@ -8,7 +8,8 @@
 /* Those that have no note do what the opcode of that name does. */
 #define INSTRUCTIONS(X)                                                                                      \
   X(MOVE)                                                                                                    \
-  X(LOAD) /* any constant value */ X(LOAD_AND_SKIP) /* a literal that has been made once */                  \
+  X(LOAD)                                                                                                    \
+  /* any constant value */ X(LOAD_AND_SKIP) /* a literal that has been made once */                          \
       X(GETGV) X(SETGV) X(GET_MATCH) X(SET_MATCH) X(GET_ERRINFO) X(GETIV) X(SETIV) X(GETCV) X(SETCV)         \
           X(GETCONST) X(SETCONST) X(GETMCNST) X(SETMCNST) X(GETUPVAR) X(SETUPVAR) X(GETIDX) X(SETIDX) X(JMP) \
               X(JMPIF) X(JMPNOT) X(JMPNIL)                                                                   \
@@ -91,8 +92,6 @@ struct code {
 };
 
 mrb_value mrb_vm_interpret(mrb_state *, const mrb_call *);
-/* `parent_label` names the code that a block is in. */
-struct code *mrb_vm_load(mrb_state *, const mrb_irep *, enum code_kind, const char *parent_label);
 void mrb_vm_translate(mrb_state *, struct code *);
 void mrb_vm_keep_literal(mrb_state *, const struct code *, mrb_value);
 

@@ -182,7 +182,7 @@ static struct code *new_code(mrb_state *mrb, struct RBasic *holder, const mrb_ir
   return code;
 }
 
-struct code *mrb_vm_load(mrb_state *mrb, const mrb_irep *irep, enum code_kind kind, const char *label) {
+static struct code *load(mrb_state *mrb, const mrb_irep *irep, enum code_kind kind, const char *label) {
   struct RData *holder = mrb_data_object_alloc(mrb, mrb->object_class, NULL, NULL);
   mrb_iv_set(mrb, mrb_obj_value(holder), MRB_SYM(literals), mrb_ary_new(mrb));
   struct unit *unit = mrb_malloc(mrb, sizeof(struct unit));
@@ -190,6 +190,10 @@ struct code *mrb_vm_load(mrb_state *mrb, const mrb_irep *irep, enum code_kind ki
   mrb_irep_incref(mrb, (mrb_irep *)irep);
   mrb_data_init(mrb_obj_value(holder), unit, &unit_type);
   return new_code(mrb, (struct RBasic *)holder, irep, kind, label);
+}
+
+const mrb_body *mrb_vm_load_block(mrb_state *mrb, const mrb_irep *irep, const char *label) {
+  return &load(mrb, irep, CODE_BLOCK, label)->head.body;
 }
 
 /* Translation */
@@ -291,8 +295,7 @@ static mrb_bool is_ensured(const struct translation *t, uint32_t offset) {
 }
 
 /* Whether the call makes a literal from the String just before it, and any constant argument. */
-static mrb_bool makes_literal(const struct translation *t, struct opcode call) {
-  mrb_state *mrb = t->mrb;
+static mrb_bool makes_literal(mrb_state *mrb, const struct translation *t, struct opcode call) {
   mrb_sym name = t->irep->syms[call.b];
   if (call.op != OP_SEND || call.c > 1 ||
       name != (call.c ? MRB_SYM(__regexp_literal) : MRB_SYM(__frozen_literal)))
@@ -308,8 +311,8 @@ static uint32_t block_register(struct opcode call) {
 }
 
 /* A literal block, and the block to yield to, become part of the call that follows them. */
-static void translate_call(struct translation *t, struct opcode code, struct instruction *out) {
-  mrb_state *mrb = t->mrb;
+static void translate_call(mrb_state *mrb, struct translation *t, struct opcode code,
+                           struct instruction *out) {
   mrb_bool super = code.op == OP_SUPER;
   if (super) code.c = code.b;
   out->c = (uint8_t)code.c;
@@ -317,7 +320,7 @@ static void translate_call(struct translation *t, struct opcode code, struct ins
            (code.op == OP_SEND || code.op == OP_SSEND ? 0 : CALL_BLOCK);
   out->site = new_site(t, super ? 0 : t->irep->syms[code.b]);
   out->operation = code.c >= PACKED || out->b & CALL_BLOCK ? DO_SEND_GENERAL
-                   : makes_literal(t, code)                ? DO_SEND_ONCE
+                   : makes_literal(mrb, t, code)           ? DO_SEND_ONCE
                                                            : DO_SEND;
   if (out->b & CALL_BLOCK && t->previous.op == OP_BLOCK && t->previous.a == block_register(code)) {
     out->site->block = (--t->next)->code;
@@ -413,7 +416,7 @@ static mrb_bool translate_opcode(struct translation *t, struct opcode code, stru
     case OP_SSEND:
     case OP_SSENDB:
     case OP_SUPER:
-      translate_call(t, code, out);
+      translate_call(t->mrb, t, code, out);
       break;
     case OP_EXCEPT:
       out->operation = DO_EXCEPT;
@@ -598,7 +601,7 @@ static mrb_value run_top_level(void *data) {
   const struct top_level *top = data;
   mrb_state *mrb = top->mrb;
   const struct code *code =
-      mrb_vm_load(mrb, top->loaded->body.irep, CODE_TOP, is_under_ruby(mrb) ? "<top (required)>" : "<main>");
+      load(mrb, top->loaded->body.irep, CODE_TOP, is_under_ruby(mrb) ? "<top (required)>" : "<main>");
   struct RClass *definee = top->loaded->definee;
   struct RProc *proc;
   if (definee && definee != mrb->object_class) {

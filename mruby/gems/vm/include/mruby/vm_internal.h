@@ -246,6 +246,8 @@ void mrb_vm_bind_keywords(mrb_state *, const mrb_call *, const mrb_body *, const
                           mrb_value *out);
 /* Interns the names in a string of mrb_body, giving 0 for those that are empty or missing. */
 void mrb_vm_intern_names(mrb_state *, const char *names, mrb_sym *out, size_t count);
+/* Makes a top level run as a block. What keeps the result alive is left in the arena. */
+const mrb_body *mrb_vm_load_block(mrb_state *, const mrb_irep *, const char *label);
 mrb_value mrb_vm_local_variables(mrb_state *, const struct REnv *);
 
 mrb_value mrb_vm_proc_call(mrb_state *, mrb_value self);
@@ -284,6 +286,7 @@ mrb_value mrb_vm_exception_from(mrb_state *, mrb_int argc, const mrb_value *argv
 #define EXCEPTION_RAISED 1
 #define EXCEPTION_PACKED 2 /* its backtrace is as mrb_vm_capture_backtrace made it */
 mrb_value mrb_vm_capture_backtrace(mrb_state *);
+mrb_value mrb_vm_caller_location(mrb_state *); /* [file, line], or nil */
 mrb_value mrb_vm_backtrace_locations(mrb_state *, mrb_value packed);
 mrb_value mrb_vm_backtrace_lines(mrb_state *, mrb_value packed);
 
