@@ -1,7 +1,7 @@
 class Numeric
   # `to:` and `by:` arrive as a Hash in the place of an argument.
   def step(limit = nil, stride = 1)
-    return __step_sequence(*__step_arguments(limit, stride)) unless block_given?
+    return __step_sequence([limit, stride], *__step_arguments(limit, stride)) unless block_given?
 
     if Integer === self && Integer === limit && Integer === stride && stride != 0
       i = self
@@ -16,10 +16,6 @@ class Numeric
       end
     end
     self
-  end
-
-  def __step_sequence(limit, stride)
-    to_enum(:step, limit, stride) { __step_size(limit, stride) }
   end
 end
 

@@ -1,0 +1,271 @@
+// The methods of Enumerable and Array that reduce a collection to a count, a total or an extreme.
+#include <math.h>
+
+#include "array.h"
+#include "enumerable.h"
+
+namespace collections {
+namespace {
+
+// How many elements match, or fail to. Stops at `enough`.
+mrb_int count_matches(mrb_state* mrb, Items items, Optional pattern, Block block, bool wanted,
+                      mrb_int enough) {
+  mrb_int count = 0;
+  iterate(mrb, items, [&](Rest values) {
+    bool matched = pattern ? matches(mrb, pattern.value, packed(mrb, values))
+                           : mrb_test(block ? yield_all(mrb, block, values) : packed(mrb, values));
+    count += matched == wanted;
+    return count < enough;
+  });
+  return count;
+}
+
+// Whether exactly `expected` elements give `wanted`.
+template <bool wanted, mrb_int expected>
+bool counts_to(mrb_state* mrb, Items items, Optional pattern, Block block) {
+  return count_matches(mrb, items, pattern, block, wanted, expected + 1) == expected;
+}
+
+bool any(mrb_state* mrb, Items items, Optional pattern, Block block) {
+  return !counts_to<true, 0>(mrb, items, pattern, block);
+}
+
+mrb_value inject(mrb_state* mrb, Items items, Optional memo, Optional operation, Block block) {
+  if (!operation && !block) {
+    if (!memo) mrb_argnum_error(mrb, 0, 1, 2);
+    std::swap(memo, operation);
+  }
+  mrb_sym name = 0;
+  if (operation) {
+    mrb_value text = mrb_symbol_p(operation.value)
+                         ? nil()
+                         : try_convert(mrb, operation.value, mrb->string_class, MRB_SYM(to_str));
+    name = mrb_obj_to_sym(mrb, mrb_nil_p(text) ? operation.value : text);
+  }
+  bool adding = name == MRB_OPSYM(add);
+  for_each(mrb, items, [&](mrb_value item) {
+    if (!memo) {
+      memo.value = item;
+    } else if (name == 0) {
+      memo.value = yield(mrb, block, memo.value, item);
+    } else {
+      memo.value = adding ? add(mrb, memo.value, item)
+                          : mrb_vm_send(mrb, nil(), memo.value, name, 1, &item, false, nil());
+    }
+  });
+  return memo.or_nil();
+}
+
+// Adds with `+`, except that a sum of Floats keeps its rounding error apart (Kahan-Babuska).
+struct Summation {
+  mrb_value total;
+  mrb_float error = 0;
+
+  void take(mrb_state* mrb, mrb_value term) {
+    if (mrb_float_p(total) ? mrb_float_p(term) || is_exact(term) : mrb_float_p(term) && is_exact(total)) {
+      mrb_float a = as_float(mrb, total);
+      mrb_float b = as_float(mrb, term);
+      mrb_float next = a + b;
+      if (isfinite(next)) error += fabs(a) >= fabs(b) ? (a - next) + b : (b - next) + a;
+      total = mrb_heap_float(mrb, next);
+    } else {
+      total = add(mrb, result(mrb), term);
+      error = 0;
+    }
+  }
+
+  mrb_value result(mrb_state* mrb) const {
+    return error == 0 ? total : mrb_heap_float(mrb, mrb_float(total) + error);
+  }
+
+  static bool is_exact(mrb_value value) { return is_integer(value) || mrb_type(value) == MRB_TT_RATIONAL; }
+
+  static mrb_float as_float(mrb_state* mrb, mrb_value value) {
+    if (mrb_float_p(value)) return mrb_float(value);
+    return mrb_fixnum_p(value) ? mrb_fixnum(value) : mrb_as_float(mrb, send(mrb, value, MRB_SYM(to_f)));
+  }
+};
+
+// Ruby code holds a Summation as [total] or [total, error].
+Summation summation_in(mrb_value state) {
+  mrb_value total = mrb_ary_entry(state, 0);
+  mrb_value error = mrb_ary_entry(state, 1);
+  return {total, mrb_float_p(total) && mrb_float_p(error) ? mrb_float(error) : 0};
+}
+
+mrb_value add_term(mrb_state* mrb, mrb_value state, mrb_value term) {
+  Summation summation = summation_in(state);
+  summation.take(mrb, term);
+  mrb_ary_set(mrb, state, 0, summation.total);
+  mrb_ary_set(mrb, state, 1, mrb_heap_float(mrb, summation.error));
+  return state;
+}
+
+mrb_value total_of(mrb_state* mrb, mrb_value state) { return summation_in(state).result(mrb); }
+
+using Key = Function<mrb_value(mrb_value)>;
+
+// The `count` elements with the lowest keys (sign 1) or highest (-1), best first. Holds few more at a time.
+mrb_value best_several(mrb_state* mrb, Items items, mrb_value count, int sign, Block compare,
+                       const Key* key) {
+  mrb_int wanted = to_count(mrb, count, "negative size (%i)");
+  mrb_value kept = mrb_ary_new(mrb);
+  if (wanted == 0) return kept;
+  mrb_value keys = mrb_ary_new(mrb);
+  Order order(mrb, compare);
+  Optional worst;
+  auto trim = [&] {
+    if (key) sort_by_keys(mrb, kept, keys);
+    sort(mrb, key ? keys : kept, compare);
+    for (mrb_value list : {kept, keys}) {
+      if (length(list) <= wanted) continue;
+      if (sign < 0) mrb_ary_drop_front(mrb, RARRAY(list), length(list) - wanted);
+      mrb_ary_resize(mrb, list, wanted);
+    }
+    worst.value = mrb_ary_entry(key ? keys : kept, sign < 0 ? 0 : -1);
+  };
+  for_each(mrb, items, [&](mrb_value item) {
+    mrb_value rank = key ? (*key)(item) : item;
+    if (worst && order(rank, worst.value) * sign >= 0) return;
+    if (key) mrb_ary_push(mrb, keys, rank);
+    mrb_ary_push(mrb, kept, item);
+    if (length(kept) / 4 > wanted) trim();
+  });
+  trim();
+  return sign < 0 ? send(mrb, kept, MRB_SYM_B(reverse)) : kept;
+}
+
+// The lowest (sign 1) or highest (-1) element so far.
+template <int sign>
+struct Extreme {
+  Optional key;
+  mrb_value item = nil();
+
+  void consider(const Order& order, mrb_value new_key, mrb_value new_item) {
+    if (key && order(new_key, key.value) * sign >= 0) return;
+    key.value = new_key;
+    item = new_item;
+  }
+};
+
+template <int sign>
+mrb_value best_by_keys(mrb_state* mrb, mrb_value array, mrb_value keys, mrb_value count) {
+  keys = to_array(mrb, keys);
+  mrb_int i = 0;
+  if (!mrb_nil_p(count)) {
+    auto next_key = [&](mrb_value) { return mrb_ary_entry(keys, i++); };
+    Key key(next_key);
+    return best_several(mrb, {array, true}, count, sign, {}, &key);
+  }
+  Order order(mrb);
+  Extreme<sign> extreme;
+  for (; i < length(keys) && i < length(array); i++)
+    extreme.consider(order, elements(keys)[i], elements(array)[i]);
+  return extreme.item;
+}
+
+template <int sign>
+mrb_value best(mrb_state* mrb, Items items, Optional count, Block compare, const Key* key) {
+  if (count.given_and_not_nil()) return best_several(mrb, items, count.value, sign, compare, key);
+  if (items.direct && !compare) return best_by_keys<sign>(mrb, items.source, items.source, nil());
+  Order order(mrb, compare);
+  Extreme<sign> extreme;
+  for_each(mrb, items, [&](mrb_value item) { extreme.consider(order, key ? (*key)(item) : item, item); });
+  return extreme.item;
+}
+
+template <int sign>
+mrb_value best_by(mrb_state* mrb, Items items, Optional count, Block block) {
+  if (!block) return enumerator(mrb, items.source);
+  auto ask_block = [&](mrb_value item) { return yield(mrb, block, item); };
+  Key key(ask_block);
+  return best<sign>(mrb, items, count, {}, &key);
+}
+
+mrb_value both_extremes(mrb_state* mrb, Items items, Block compare, Block key) {
+  Order order(mrb, compare);
+  Extreme<1> lowest;
+  Extreme<-1> highest;
+  for_each(mrb, items, [&](mrb_value item) {
+    mrb_value rank = key ? yield(mrb, key, item) : item;
+    lowest.consider(order, rank, item);
+    highest.consider(order, rank, item);
+  });
+  return pair(mrb, lowest.item, highest.item);
+}
+
+mrb_value minmax_by(mrb_state* mrb, Items items, Block block) {
+  return block ? both_extremes(mrb, items, {}, block) : enumerator(mrb, items.source);
+}
+
+}  // namespace
+
+mrb_int count_items(mrb_state* mrb, Items items, Optional wanted, Block block) {
+  if (!wanted && block) return count_matches(mrb, items, {}, block, true, MRB_INT_MAX);
+  mrb_int total = 0;
+  for_each(mrb, items, [&](mrb_value item) { total += !wanted || equal(mrb, item, wanted.value); });
+  return total;
+}
+
+mrb_value sum(mrb_state* mrb, Items items, Optional initial, Block block) {
+  mrb_value total = initial ? initial.value : fixnum(0);
+  if (!items.direct || block) {
+    Summation summation{total};
+    for_each(mrb, items,
+             [&](mrb_value item) { summation.take(mrb, block ? yield(mrb, block, item) : item); });
+    return summation.result(mrb);
+  }
+  mrb_value array = items.source;
+  mrb_int i = 0;
+  if (mrb_fixnum_p(total) && !(mrb->redefined & MRB_REDEFINED_INTEGER)) {
+    mrb_int small = mrb_fixnum(total);
+    for (; i < length(array) && mrb_fixnum_p(elements(array)[i]) && FIXABLE(small); i++)
+      small += mrb_fixnum(elements(array)[i]);
+    total = mrb_int_value(mrb, small);
+  }
+  Summation summation{total};
+  for (; i < length(array); i++) summation.take(mrb, elements(array)[i]);
+  return summation.result(mrb);
+}
+
+mrb_value minimum(mrb_state* mrb, Items items, Optional count, Block block) {
+  return best<1>(mrb, items, count, block, {});
+}
+mrb_value maximum(mrb_state* mrb, Items items, Optional count, Block block) {
+  return best<-1>(mrb, items, count, block, {});
+}
+mrb_value minmax(mrb_state* mrb, Items items, Block block) { return both_extremes(mrb, items, block, {}); }
+
+// The names with underscores take the rare forms of methods that Array and Range have in Ruby.
+void define_reductions(const Methods& enumerable, mrb_state* mrb) {
+  enumerable.define<counts_to<false, 0>>(MRB_SYM_Q(all));
+  enumerable.define<counts_to<true, 0>>(MRB_SYM_Q(none));
+  enumerable.define<counts_to<true, 1>>(MRB_SYM_Q(one));
+  enumerable.define<any>(MRB_SYM_Q(any));
+  enumerable.define<count_items>(MRB_SYM(count));
+  enumerable.define<inject>(MRB_SYM(inject), MRB_SYM(reduce), MRB_SYM(__inject));
+  enumerable.define<sum>(MRB_SYM(sum));
+  enumerable.define<minimum>(MRB_SYM(min));
+  enumerable.define<maximum>(MRB_SYM(max));
+  enumerable.define<minmax>(MRB_SYM(minmax));
+  enumerable.define<best_by<1>>(MRB_SYM(min_by));
+  enumerable.define<best_by<-1>>(MRB_SYM(max_by));
+  enumerable.define<minmax_by>(MRB_SYM(minmax_by));
+}
+
+void define_array_reductions(const Methods& array, mrb_state* mrb) {
+  array.define_direct<counts_to<false, 0>>(MRB_SYM_Q(__all));
+  array.define_direct<counts_to<true, 1>>(MRB_SYM_Q(one));
+  array.define_direct<any>(MRB_SYM_Q(__any));
+  array.define_direct<count_items>(MRB_SYM(__count));
+  array.define_direct<sum>(MRB_SYM(__sum));
+  array.define_direct<minimum>(MRB_SYM(min));
+  array.define_direct<maximum>(MRB_SYM(max));
+  array.define_direct<minmax>(MRB_SYM(minmax));
+  array.define<add_term>(MRB_SYM(__add_term));
+  array.define<total_of>(MRB_SYM(__total));
+  array.define<best_by_keys<1>>(MRB_SYM(__min_by_keys));
+  array.define<best_by_keys<-1>>(MRB_SYM(__max_by_keys));
+}
+
+}  // namespace collections

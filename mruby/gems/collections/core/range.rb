@@ -1,0 +1,79 @@
+# Range's common iterators, in a form that the compiler can inline.
+class Range
+  def each
+    return __enum(:each) unless block_given?
+
+    i = self.begin
+    stop = self.end
+    return __each { |item| yield item } unless i.is_a?(Integer) && stop.is_a?(Integer)
+
+    stop += 1 unless exclude_end?
+    while i < stop
+      yield i
+      i += 1
+    end
+    self
+  end
+
+  def step(stride = nil)
+    return __step(stride) unless block_given?
+
+    i = self.begin
+    stop = self.end
+    unless i.is_a?(Integer) && stop.is_a?(Integer) && stride.is_a?(Integer) && stride > 0
+      return __step(stride) { |item| yield item }
+    end
+
+    stop += 1 unless exclude_end?
+    while i < stop
+      yield i
+      i += stride
+    end
+    self
+  end
+
+  def map
+    return __enum(:map) unless block_given?
+
+    result = []
+    each { |item| result.__push(yield(item)) }
+    result
+  end
+  alias collect map
+
+  def select
+    return __enum(:select) unless block_given?
+
+    result = []
+    each { |item| result.__push(item) if yield item }
+    result
+  end
+  alias filter select
+
+  def inject(memo = (bare = true), operator = nil)
+    return __inject(memo, operator) if operator
+    return bare ? __inject : __inject(memo) unless block_given?
+
+    each do |item|
+      memo = bare ? item : yield(memo, item)
+      bare = false
+    end
+    bare ? nil : memo
+  end
+  alias reduce inject
+
+  def sum(total = 0)
+    return __sum(total) unless block_given?
+
+    rest = total.is_a?(Integer) ? nil : [total]
+    each do |item|
+      term = yield item
+      if !rest && term.is_a?(Integer)
+        total += term
+      else
+        (rest ||= [total]).__add_term(term)
+      end
+    end
+    rest ? rest.__total : total
+  end
+end

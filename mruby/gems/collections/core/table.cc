@@ -1,0 +1,419 @@
+// Hashing, the table that table.h describes, and the C API of mruby/hash.h.
+#include <mruby/collections/table.h>
+#include <string.h>
+
+namespace collections {
+namespace {
+
+constexpr uint32_t kMaxCapacity = 1U << 30;
+
+bool has_builtin(mrb_state* mrb, mrb_value object, RClass* plain, mrb_sym name) {
+  return mrb_basic_ptr(object)->c == plain || mrb_vm_builtin_p(mrb, object, name);
+}
+
+}  // namespace
+
+uint64_t hash_of(mrb_state* mrb, mrb_value object) {
+  if (mrb_immediate_p(object)) return mix(object.w);
+  if (mrb_string_p(object) && has_builtin(mrb, object, mrb->string_class, MRB_SYM(hash))) {
+    return mrb_str_hash(mrb, object);
+  }
+  if (mrb_basic_ptr(object)->c == mrb->array_class) return mix(array_hash(mrb, object).w);
+  if (mrb_integer_p(object)) return mix(mrb_integer(object));
+  if (mrb_float_p(object)) {
+    mrb_float number = mrb_float(object);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return mix(bits);
+  }
+  mrb_value hash = send(mrb, object, MRB_SYM(hash));
+  if (mrb_fixnum_p(hash)) return mix(hash.w);
+  return hash_of(mrb, convert(mrb, hash, mrb->integer_class, MRB_SYM(to_int)));
+}
+
+bool eql(mrb_state* mrb, mrb_value a, mrb_value b) {
+  if (identical(a, b)) return true;
+  if (mrb_immediate_p(a)) return false;
+  if (mrb_basic_ptr(a)->c == mrb->string_class) return mrb_string_p(b) && mrb_str_equal(mrb, a, b);
+  if (mrb_basic_ptr(a)->c == mrb->array_class) return arrays_eql(mrb, a, b);
+  return mrb_test(send(mrb, a, MRB_SYM_Q(eql), b));
+}
+
+namespace {
+
+bool compared_as_word(RHash* hash, mrb_value key) {
+  return mrb_immediate_p(key) || hash->flags & MRB_HASH_IDENTITY;
+}
+
+// The first entry, of those that may have this hash, that `matches` accepts.
+template <class Matches>
+inline __attribute__((always_inline)) Entry* probe(Table* table, uint32_t code, const Matches& matches) {
+  uint32_t mask = table->mask;
+  for (uint32_t i = code & mask;; i = (i + 1) & mask) {
+    uint32_t slot = table->slot(i);
+    if (slot == 0) return nullptr;
+    uint32_t number = slot ^ (code & ~mask);
+    if (number <= mask && matches(table->entries() + number - 1)) return table->entries() + number - 1;
+  }
+}
+
+inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value key) {
+  if (!table) return nullptr;
+  if (table->mask != 0)
+    return probe(table, mix(key.w), [&](Entry* entry) { return identical(entry->key, key); });
+  for (Entry* entry = table->entries(); entry != table->entries() + table->used; entry++) {
+    if (identical(entry->key, key)) return entry;
+  }
+  return nullptr;
+}
+
+// `eql?` may change the Hash, in which case the search starts again.
+Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
+  for (;;) {
+    Table* table = hash->table;
+    if (!table) return nullptr;
+    uint32_t stamp = hash->aux;
+    bool changed = false;
+    auto matches = [&](Entry* entry) {
+      mrb_value other = entry->key;
+      if (identical(other, key)) return true;
+      if (mrb_undef_p(other)) return false;
+      uint32_t size = table->size;
+      bool same = eql(mrb, key, other);
+      changed = hash->table != table || hash->aux != stamp || table->size != size;
+      return same || changed;
+    };
+    Entry* found = nullptr;
+    if (table->mask != 0) {
+      found = probe(table, code, matches);
+    } else {
+      for (uint32_t i = 0; !found && i < table->used; i++) {
+        if (table->hashes()[i] == code && matches(table->entries() + i)) found = table->entries() + i;
+      }
+    }
+    if (!changed) return found;
+  }
+}
+
+__attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
+  if (!hash->table || hash->table->size == 0) return nullptr;
+  return find_object(mrb, hash, key, hash_of(mrb, key));
+}
+
+inline __attribute__((always_inline)) Entry* find(mrb_state* mrb, RHash* hash, mrb_value key) {
+  return compared_as_word(hash, key) ? find_word(hash->table, key) : hash_and_find(mrb, hash, key);
+}
+
+size_t row_bytes(size_t capacity) { return sizeof(Table) + capacity * (sizeof(Entry) + sizeof(uint32_t)); }
+size_t index_bytes(size_t capacity) {
+  return capacity > Table::kLinear ? 2 * capacity * sizeof(uint32_t) : 0;
+}
+char* start_of(Table* table) { return reinterpret_cast<char*>(table) - index_bytes(table->capacity); }
+
+Table* allocate_table(mrb_state* mrb, mrb_int wanted) {
+  if (wanted > kMaxCapacity) mrb_raise(mrb, E_ARGUMENT_ERROR, "hash too big");
+  uint32_t capacity = Table::kLinear;
+  while (capacity < wanted) capacity *= 2;
+  size_t index = index_bytes(capacity);
+  auto* memory = static_cast<char*>(mrb_malloc(mrb, index + row_bytes(capacity)));
+  memset(memory, 0, index);
+  auto* table = reinterpret_cast<Table*>(memory + index);
+  *table = {0, 0, capacity, index ? 2 * capacity - 1 : 0, 0, true};
+  return table;
+}
+
+void replace_table(mrb_state* mrb, RHash* hash, Table* table) {
+  if (hash->table && hash->table->allocated) mrb_free(mrb, start_of(hash->table));
+  hash->table = table;
+}
+
+Entry* append(Table* table, Entry entry, uint32_t code) {
+  uint32_t position = table->used++;
+  table->size++;
+  table->entries()[position] = entry;
+  table->hashes()[position] = code;
+  if (uint32_t mask = table->mask) {
+    uint32_t i = code & mask;
+    while (table->slot(i) != 0) i = (i + 1) & mask;
+    table->slot(i) = (code & ~mask) | (position + 1);
+  }
+  return table->entries() + position;
+}
+
+void append_all(Table* to, Table* from) {
+  for (uint32_t i = from->first; i < from->used; i++) {
+    if (!mrb_undef_p(from->entries()[i].key)) append(to, from->entries()[i], from->hashes()[i]);
+  }
+}
+
+void make_room(mrb_state* mrb, RHash* hash) {
+  mrb_int size = hash->table ? hash->table->size : 0;
+  Table* table = allocate_table(mrb, size + size / 2 + 1);
+  if (hash->table) append_all(table, hash->table);
+  replace_table(mrb, hash, table);
+}
+
+__attribute__((noinline)) Entry* insert(mrb_state* mrb, RHash* hash, mrb_value key, mrb_value value,
+                                        uint32_t code) {
+  if (!compared_as_word(hash, key) && mrb_string_p(key) && !mrb_frozen_p(mrb_basic_ptr(key)) &&
+      mrb_obj_class(mrb, key) == mrb->string_class) {
+    int arena = mrb_gc_arena_save(mrb);
+    key = mrb_str_dup(mrb, key);
+    MRB_SET_FROZEN_FLAG(mrb_basic_ptr(key));
+    mrb_gc_arena_restore(mrb, arena);
+  }
+  if (!hash->table || hash->table->used == hash->table->capacity) make_room(mrb, hash);
+  hash->aux++;
+  mrb_gc_barrier(mrb, hash, key);
+  mrb_gc_barrier(mrb, hash, value);
+  return append(hash->table, {key, value}, code);
+}
+
+// Frees an entry's index slot, and moves later slots of its run back so that no probe passes a gap.
+void unindex(Table* table, uint32_t position) {
+  uint32_t mask = table->mask;
+  uint32_t gap = table->hashes()[position] & mask;
+  while ((table->slot(gap) & mask) != position + 1) gap = (gap + 1) & mask;
+  for (uint32_t i = (gap + 1) & mask; table->slot(i) != 0; i = (i + 1) & mask) {
+    uint32_t home = table->hashes()[(table->slot(i) & mask) - 1];
+    if (((i - home) & mask) < ((i - gap) & mask)) continue;
+    table->slot(gap) = table->slot(i);
+    gap = i;
+  }
+  table->slot(gap) = 0;
+}
+
+void remove(Table* table, Entry* entry) {
+  if (table->mask != 0) unindex(table, entry - table->entries());
+  *entry = {mrb_undef_value(), nil()};
+  if (--table->size == 0) table->used = table->first = 0;
+  while (table->first < table->used && mrb_undef_p(table->entries()[table->first].key)) table->first++;
+}
+
+Entry* live_entry(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
+  check_frozen(mrb, hash);
+  Table* table = RHASH(hash)->table;
+  auto position = static_cast<uint32_t>(mrb_fixnum(cursor));
+  if (!table) return nullptr;
+  if (mrb_fixnum(cursor) >> 32 != (RHASH(hash)->aux & kCursorStampMask)) changed_during_iteration(mrb);
+  return position < table->used && !mrb_undef_p(table->entries()[position].key) ? table->entries() + position
+                                                                                : nullptr;
+}
+
+mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
+  if (wanted > Table::kLinear) {
+    auto* hash = reinterpret_cast<RHash*>(mrb_obj_alloc_sized(mrb, MRB_TT_HASH, type, sizeof(RHash)));
+    hash->table = allocate_table(mrb, wanted);
+    return mrb_obj_value(hash);
+  }
+  uint32_t capacity = wanted > 0 ? wanted : 3;
+  size_t bytes = mrb_slot_round(sizeof(RHash) + row_bytes(capacity));
+  if (capacity < Table::kLinear && sizeof(RHash) + row_bytes(capacity + 1) <= bytes) capacity++;
+  auto* hash = reinterpret_cast<RHash*>(mrb_obj_alloc_sized(mrb, MRB_TT_HASH, type, bytes));
+  hash->table = reinterpret_cast<Table*>(hash + 1);
+  hash->table->capacity = capacity;
+  return mrb_obj_value(hash);
+}
+
+__attribute__((noinline)) mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  if (has_builtin(mrb, hash, mrb->hash_class, MRB_SYM(default))) return default_for(mrb, hash, key);
+  return send(mrb, hash, MRB_SYM(default), key);
+}
+
+__attribute__((noinline)) mrb_value get_object(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  Entry* entry = find(mrb, RHASH(hash), key);
+  return entry ? entry->value : missing(mrb, hash, key);
+}
+
+__attribute__((noinline)) void set_slowly(mrb_state* mrb, mrb_value hash, mrb_value key, mrb_value value) {
+  check_frozen(mrb, hash);
+  bool added;
+  find_or_add(mrb, hash, key, value, &added)->value = value;
+  mrb_gc_barrier(mrb, RHASH(hash), value);
+}
+
+template <mrb_value Entry::*part>
+mrb_value column(mrb_state* mrb, mrb_value hash) {
+  mrb_value array = mrb_ary_new_capa(mrb, hash_size(hash));
+  mrb_value* out = elements(array);
+  Table* table = RHASH(hash)->table;
+  for (uint32_t i = table ? table->first : 0; table && i < table->used; i++) {
+    if (!mrb_undef_p(table->entries()[i].key)) *out++ = table->entries()[i].*part;
+  }
+  ARY_SET_LEN(RARRAY(array), out - elements(array));
+  return array;
+}
+
+}  // namespace
+
+void changed_during_iteration(mrb_state* mrb) {
+  mrb_raise(mrb, E_RUNTIME_ERROR, "can't add a new key into hash during iteration");
+}
+
+Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value value, bool* added) {
+  RHash* hash = RHASH(self);
+  bool word = compared_as_word(hash, key);
+  uint32_t code = word ? mix(key.w) : hash_of(mrb, key);
+  Entry* entry = word ? find_word(hash->table, key) : find_object(mrb, hash, key, code);
+  *added = !entry;
+  return entry ? entry : insert(mrb, hash, key, value, code);
+}
+
+bool add_key(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  bool added;
+  find_or_add(mrb, hash, key, mrb_true_value(), &added);
+  return added;
+}
+
+Optional remove_key(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  check_frozen(mrb, hash);
+  Entry* entry = find(mrb, RHASH(hash), key);
+  if (!entry) return {};
+  mrb_value value = entry->value;
+  remove(RHASH(hash)->table, entry);
+  return {value};
+}
+
+void remove_at(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
+  if (Entry* entry = live_entry(mrb, hash, cursor)) remove(RHASH(hash)->table, entry);
+}
+
+void set_value_at(mrb_state* mrb, mrb_value hash, mrb_value cursor, mrb_value value) {
+  if (Entry* entry = live_entry(mrb, hash, cursor)) entry->value = value;
+  mrb_gc_barrier(mrb, RHASH(hash), value);
+}
+
+void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from) {
+  if (identical(to, from)) return;
+  RHash* hash = RHASH(to);
+  mrb_hash_clear(mrb, to);
+  hash->flags = (hash->flags & ~MRB_HASH_IDENTITY) | (RHASH(from)->flags & MRB_HASH_IDENTITY);
+  if (hash_size(from) == 0) return;
+  if (!hash->table || hash->table->capacity < hash_size(from)) {
+    replace_table(mrb, hash, allocate_table(mrb, hash_size(from)));
+  }
+  hash->aux++;
+  append_all(hash->table, RHASH(from)->table);
+  mrb_gc_barrier_all(mrb, hash);
+}
+
+mrb_value empty_like(mrb_state* mrb, mrb_value hash) {
+  mrb_value result = mrb_hash_new(mrb);
+  RHASH(result)->flags |= RHASH(hash)->flags & MRB_HASH_IDENTITY;
+  return result;
+}
+
+mrb_value entries_of(mrb_state* mrb, mrb_value hash) {
+  mrb_value result = new_hash(mrb, mrb->hash_class, hash_size(hash));
+  copy_entries(mrb, result, hash);
+  return result;
+}
+
+void rehash(mrb_state* mrb, mrb_value hash, bool identity) {
+  check_frozen(mrb, hash);
+  mrb_value fresh = new_hash(mrb, mrb->hash_class, hash_size(hash));
+  if (identity) RHASH(fresh)->flags |= MRB_HASH_IDENTITY;
+  mrb_hash_merge(mrb, fresh, hash);
+  copy_entries(mrb, hash, fresh);
+}
+
+mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  mrb_value fallback = RHASH(hash)->ifnone;
+  return MRB_RHASH_PROCDEFAULT_P(hash) ? yield(mrb, {fallback}, hash, key) : fallback;
+}
+
+mrb_value iterate_hash(mrb_state* mrb, mrb_value hash, Visitor visit) {
+  each_entry(mrb, hash, [&](mrb_value key, mrb_value value) { return emit(visit, pair(mrb, key, value)); });
+  return hash;
+}
+
+}  // namespace collections
+
+using namespace collections;
+
+MRB_API mrb_value mrb_hash_new(mrb_state* mrb) { return new_hash(mrb, mrb->hash_class, 0); }
+MRB_API mrb_value mrb_hash_new_capa(mrb_state* mrb, mrb_int capa) {
+  return new_hash(mrb, mrb->hash_class, capa);
+}
+MRB_API mrb_int mrb_hash_size(mrb_state* mrb, mrb_value hash) { return hash_size(hash); }
+MRB_API mrb_bool mrb_hash_empty_p(mrb_state* mrb, mrb_value hash) { return hash_size(hash) == 0; }
+MRB_API mrb_value mrb_hash_keys(mrb_state* mrb, mrb_value hash) { return column<&Entry::key>(mrb, hash); }
+MRB_API mrb_value mrb_hash_values(mrb_state* mrb, mrb_value hash) { return column<&Entry::value>(mrb, hash); }
+
+MRB_API mrb_value mrb_hash_get(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  if (!mrb_immediate_p(key)) return get_object(mrb, hash, key);
+  Entry* entry = find_word(RHASH(hash)->table, key);
+  return entry ? entry->value : missing(mrb, hash, key);
+}
+
+MRB_API mrb_value mrb_hash_fetch(mrb_state* mrb, mrb_value hash, mrb_value key, mrb_value fallback) {
+  Entry* entry = find(mrb, RHASH(hash), key);
+  return entry ? entry->value : fallback;
+}
+
+MRB_API mrb_bool mrb_hash_key_p(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  return find(mrb, RHASH(hash), key) != nullptr;
+}
+
+MRB_API void mrb_hash_set(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value value) {
+  RHash* hash = RHASH(self);
+  if (!mrb_immediate_p(key) || mrb_frozen_p(hash)) return set_slowly(mrb, self, key, value);
+  if (Entry* entry = find_word(hash->table, key)) {
+    entry->value = value;
+    mrb_gc_barrier(mrb, hash, value);
+  } else {
+    insert(mrb, hash, key, value, mix(key.w));
+  }
+}
+
+MRB_API mrb_value mrb_hash_delete_key(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  return remove_key(mrb, hash, key).or_nil();
+}
+
+MRB_API mrb_value mrb_hash_clear(mrb_state* mrb, mrb_value hash) {
+  check_frozen(mrb, hash);
+  Table* table = RHASH(hash)->table;
+  if (!table || table->size == 0) return hash;
+  if (table->mask != 0) {
+    replace_table(mrb, RHASH(hash), nullptr);
+  } else {
+    table->size = table->used = table->first = 0;
+  }
+  return hash;
+}
+
+MRB_API mrb_value mrb_hash_dup(mrb_state* mrb, mrb_value hash) {
+  mrb_value copy = new_hash(mrb, mrb_obj_class(mrb, hash), hash_size(hash));
+  copy_entries(mrb, copy, hash);
+  return copy;
+}
+
+MRB_API void mrb_hash_merge(mrb_state* mrb, mrb_value to, mrb_value from) {
+  check_frozen(mrb, to);
+  from = to_hash(mrb, from);
+  each_entry(mrb, from, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, to, key, value); });
+}
+
+MRB_API void mrb_hash_foreach(mrb_state* mrb, RHash* hash, mrb_hash_foreach_func* visit, void* data) {
+  for (uint32_t i = 0; hash->table && i < hash->table->used; i++) {
+    Entry entry = hash->table->entries()[i];
+    if (!mrb_undef_p(entry.key) && visit(mrb, entry.key, entry.value, data) != 0) return;
+  }
+}
+
+void mrb_gc_mark_hash(mrb_state* mrb, RHash* hash) {
+  mrb_gc_mark_value(mrb, hash->ifnone);
+  Table* table = hash->table;
+  if (!table) return;
+  for (Entry* entry = table->entries() + table->first; entry != table->entries() + table->used; entry++) {
+    mrb_gc_mark_value(mrb, entry->key);
+    if (!mrb_immediate_p(entry->value)) mrb_gc_mark_slot(mrb, &entry->value);
+  }
+}
+
+void mrb_gc_free_hash(mrb_state* mrb, RHash* hash) { replace_table(mrb, hash, nullptr); }
+
+size_t mrb_hash_memsize(mrb_value hash) {
+  Table* table = RHASH(hash)->table;
+  return table && table->allocated ? index_bytes(table->capacity) + row_bytes(table->capacity) : 0;
+}

@@ -1,0 +1,110 @@
+// The insertion-ordered table inside a Hash.
+//
+// Entries lie in a row in the order they were added; a deleted one keeps its place, with an undef key, until
+// the row is full and is rebuilt. Up to kLinear entries are searched one by one, usually inside the Hash's
+// own slot. Beyond that an open-addressed index, at most half full, lies just before the header.
+//
+// A Hash's `aux` counts the times that it gained a key or was rebuilt. That is all an iterator needs to
+// check.
+#ifndef MRUBY_COLLECTIONS_TABLE_H
+#define MRUBY_COLLECTIONS_TABLE_H
+
+#include <mruby/collections/support.h>
+
+struct mrb_hash_table {
+  static constexpr uint32_t kLinear = 8;
+
+  struct Entry {
+    mrb_value key;
+    mrb_value value;
+  };
+
+  uint32_t size;
+  uint32_t used;  // entries, deleted ones included
+  uint32_t capacity;
+  uint32_t mask;   // index slots less one, or 0 without an index
+  uint32_t first;  // every entry before this one is deleted
+  uint32_t allocated;
+
+  Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+  uint32_t* hashes() { return reinterpret_cast<uint32_t*>(entries() + capacity); }
+  // 0 if free; else an entry's position plus one, under those bits of its hash that are above the mask.
+  uint32_t& slot(uint32_t i) { return reinterpret_cast<uint32_t*>(this)[~static_cast<intptr_t>(i)]; }
+};
+
+namespace collections {
+
+using Table = mrb_hash_table;
+using Entry = Table::Entry;
+
+inline mrb_int hash_size(mrb_value hash) { return RHASH(hash)->table ? RHASH(hash)->table->size : 0; }
+inline bool by_identity(mrb_value hash) { return RHASH(hash)->flags & MRB_HASH_IDENTITY; }
+inline Optional lookup(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  return {mrb_hash_fetch(mrb, hash, key, mrb_undef_value())};
+}
+
+// A cursor is an Integer that holds a position and the `aux` that it is good for.
+constexpr uint32_t kCursorStampMask = (1U << 30) - 1;
+
+[[noreturn]] void changed_during_iteration(mrb_state* mrb);
+
+// The cursor of the entry after `cursor`'s, or of the first for nil. Nil at the end.
+inline mrb_value cursor_after(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
+  Table* table = RHASH(hash)->table;
+  if (!table) return nil();
+  mrb_int stamp = RHASH(hash)->aux & kCursorStampMask;
+  uint32_t position = table->first;
+  if (!mrb_nil_p(cursor)) {
+    if (mrb_fixnum(cursor) >> 32 != stamp) changed_during_iteration(mrb);
+    position = static_cast<uint32_t>(mrb_fixnum(cursor)) + 1;
+  }
+  for (; position < table->used; position++) {
+    if (!mrb_undef_p(table->entries()[position].key)) return fixnum(stamp << 32 | position);
+  }
+  return nil();
+}
+
+// Nil and nil if the entry is gone.
+inline Entry entry_at(mrb_value hash, mrb_value cursor) {
+  Table* table = RHASH(hash)->table;
+  auto position = static_cast<uint32_t>(mrb_fixnum(cursor));
+  if (!table || position >= table->used || mrb_undef_p(table->entries()[position].key)) return {nil(), nil()};
+  return table->entries()[position];
+}
+
+// Calls `body(key, value)` for each entry, until it returns false if it returns anything.
+template <class Body>
+bool each_entry(mrb_state* mrb, mrb_value hash, const Body& body) {
+  int arena = mrb_gc_arena_save(mrb);
+  for (mrb_value at = cursor_after(mrb, hash, nil()); !mrb_nil_p(at); at = cursor_after(mrb, hash, at)) {
+    Entry entry = entry_at(hash, at);
+    if constexpr (std::is_void_v<decltype(body(entry.key, entry.value))>) {
+      body(entry.key, entry.value);
+    } else if (!body(entry.key, entry.value)) {
+      return false;
+    }
+    mrb_gc_arena_restore(mrb, arena);
+  }
+  return true;
+}
+
+// The entry for `key`, which is added with `value` if there is none. Valid until Ruby code next runs.
+Entry* find_or_add(mrb_state* mrb, mrb_value hash, mrb_value key, mrb_value value, bool* added);
+Optional remove_key(mrb_state* mrb, mrb_value hash, mrb_value key);
+// These two leave alone an entry that is gone.
+void remove_at(mrb_state* mrb, mrb_value hash, mrb_value cursor);
+void set_value_at(mrb_state* mrb, mrb_value hash, mrb_value cursor, mrb_value value);
+// Gives `to` the entries of `from`, and its way of comparing keys.
+void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from);
+// A plain Hash that compares keys as `hash` does: empty, or with its entries.
+mrb_value empty_like(mrb_state* mrb, mrb_value hash);
+mrb_value entries_of(mrb_state* mrb, mrb_value hash);
+void rehash(mrb_state* mrb, mrb_value hash, bool identity);
+mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key);
+// Whether a Symbol can be written as `name:` without quotes.
+bool is_plain_name(mrb_state* mrb, mrb_sym name, bool allow_suffix);
+void append_pairs(mrb_state* mrb, mrb_value text, mrb_value hash);
+
+}  // namespace collections
+
+#endif
