@@ -109,8 +109,8 @@ static inline mrb_value change_case(mrb_state *mrb, mrb_value str, case_change c
 }
 
 static case_rules read_options(mrb_state *mrb, case_change *change) {
-  mrb_int argc = mrb_get_argc(mrb);
-  const mrb_value *argv = mrb_get_argv(mrb);
+  mrb_int argc = argument_count(mrb);
+  const mrb_value *argv = argument_list(mrb);
   if (argc > 2) mrb_raise(mrb, E_ARGUMENT_ERROR, "too many options");
   mrb_sym first = mrb_symbol_p(argv[0]) ? mrb_symbol(argv[0]) : 0;
   if (!first) mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Symbol)", argv[0]);
@@ -130,7 +130,7 @@ static case_rules read_options(mrb_state *mrb, case_change *change) {
 }
 
 static inline mrb_value case_method(mrb_state *mrb, mrb_value self, case_change change) {
-  case_rules rules = mrb_get_argc(mrb) ? read_options(mrb, &change) : UNICODE_RULES;
+  case_rules rules = argument_count(mrb) ? read_options(mrb, &change) : UNICODE_RULES;
   return change_case(mrb, self, change, rules);
 }
 
@@ -146,7 +146,7 @@ DEFINE_BANG(str_capitalize)
 
 // Nil if the argument cannot be compared with the receiver.
 static mrb_value comparable_argument(mrb_state *mrb, mrb_value self) {
-  mrb_value other = mrb_str_try_coerce(mrb, mrb_get_arg1(mrb));
+  mrb_value other = mrb_check_string_type(mrb, only_argument(mrb));
   mrb_encoding common;
   return mrb_nil_p(other) || mrb_str_try_common_encoding(self, other, &common) ? other : mrb_nil_value();
 }

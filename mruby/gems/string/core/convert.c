@@ -1,73 +1,13 @@
-// Turning other values into Strings, and the implicit conversions of arguments.
+// Turning other values into Strings.
 #include "text.h"
 
 const char mrb_digitmap[] = "0123456789abcdefghijklmnopqrstuvwxyz";
 
-mrb_value mrb_str_try_call(mrb_state *mrb, mrb_value value, mrb_sym method) {
-  if (!mrb_respond_to(mrb, value, method)) {
-    mrb_value question[] = {mrb_symbol_value(method), mrb_true_value()};
-    if (!mrb_respond_to(mrb, value, MRB_SYM_Q(respond_to_missing)) ||
-        !mrb_test(mrb_funcall_argv(mrb, value, MRB_SYM_Q(respond_to_missing), 2, question))) {
-      return mrb_undef_value();
-    }
-  }
-  return mrb_funcall_argv(mrb, value, method, 0, NULL);
-}
-
-mrb_noreturn void mrb_str_conversion_failed(mrb_state *mrb, mrb_value value, const char *target,
-                                            mrb_sym method, mrb_value result) {
-  if (mrb_undef_p(result))
-    mrb_raisef(mrb, E_TYPE_ERROR, "no implicit conversion of %Y into %s", value, target);
-  mrb_raisef(mrb, E_TYPE_ERROR, "can't convert %T to %s (%T#%n gives %T)", value, target, value, method,
-             result);
-}
-
-mrb_value mrb_str_try_coerce(mrb_state *mrb, mrb_value value) {
-  if (mrb_string_p(value)) return value;
-  mrb_value str = mrb_str_try_call(mrb, value, MRB_SYM(to_str));
-  if (mrb_undef_p(str) || mrb_nil_p(str)) return mrb_nil_value();
-  if (!mrb_string_p(str)) mrb_str_conversion_failed(mrb, value, "String", MRB_SYM(to_str), str);
-  return str;
-}
-
-MRB_API mrb_value mrb_str_coerce(mrb_state *mrb, mrb_value value) {
-  if (mrb_string_p(value)) return value;
-  mrb_value str = mrb_str_try_call(mrb, value, MRB_SYM(to_str));
-  if (!mrb_string_p(str)) mrb_str_conversion_failed(mrb, value, "String", MRB_SYM(to_str), str);
-  return str;
-}
-
-mrb_value mrb_str_coerce_integer(mrb_state *mrb, mrb_value value) {
-  if (mrb_integer_p(value) || mrb_bigint_p(value)) return value;
-  mrb_value integer = mrb_str_try_call(mrb, value, MRB_SYM(to_int));
-  if (!mrb_integer_p(integer) && !mrb_bigint_p(integer)) {
-    mrb_str_conversion_failed(mrb, value, "Integer", MRB_SYM(to_int), integer);
-  }
-  return integer;
-}
-
-mrb_int mrb_str_coerce_index(mrb_state *mrb, mrb_value value) {
-  if (mrb_nil_p(value)) mrb_raise(mrb, E_TYPE_ERROR, "no implicit conversion from nil to integer");
-  if (mrb_float_p(value) && !FIXABLE_FLOAT(mrb_float(value))) {
-    mrb_raisef(mrb, E_RANGE_ERROR, "float %v out of range of integer", value);
-  }
-  return mrb_as_int(mrb, mrb_str_coerce_integer(mrb, value));
-}
-
 uint64_t mrb_str_coerce_wrapped(mrb_state *mrb, mrb_value value) {
-  value = mrb_str_coerce_integer(mrb, value);
+  value = mrb_ensure_integer_type(mrb, value);
   if (mrb_integer_p(value)) return mrb_integer(value);
   mrb_value low = mrb_bint_and(mrb, value, mrb_bint_new_uint64(mrb, UINT64_MAX));
   return mrb_integer_p(low) ? (uint64_t)mrb_integer(low) : mrb_bint_as_uint64(mrb, low);
-}
-
-mrb_value mrb_str_block(mrb_state *mrb) {
-  if (!mrb_block_given_p(mrb)) return mrb_nil_value();
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_value block;
-  mrb_get_args(mrb, "*!&", &argv, &argc, &block);
-  return block;
 }
 
 mrb_value mrb_str_enumerator(mrb_state *mrb, mrb_value self, mrb_sym method, mrb_sym size_method) {
@@ -75,25 +15,19 @@ mrb_value mrb_str_enumerator(mrb_state *mrb, mrb_value self, mrb_sym method, mrb
                         mrb_symbol_value(size_method));
 }
 
-static mrb_value call_to_s(mrb_state *mrb, mrb_value value) {
-  mrb_value str = mrb_funcall_argv(mrb, value, MRB_SYM(to_s), 0, NULL);
-  return mrb_string_p(str) ? str : mrb_any_to_s(mrb, value);
-}
-
 MRB_API mrb_value mrb_obj_as_string(mrb_state *mrb, mrb_value value) {
   if (mrb_string_p(value)) return value;
-  if (mrb_symbol_p(value)) return mrb_sym_str(mrb, mrb_symbol(value));
-  if (mrb_integer_p(value)) return mrb_integer_to_str(mrb, value, 10);
-  return call_to_s(mrb, value);
+  if (mrb_fixnum_p(value) && !(mrb->redefined & MRB_REDEFINED_TO_S))
+    return mrb_integer_to_str(mrb, value, 10);
+  return mrb_vm_to_s(mrb, value);
 }
 
-// The interpreter's interpolation, which must see a redefined to_s.
 MRB_API void mrb_str_concat(mrb_state *mrb, mrb_value self, mrb_value other) {
-  mrb_str_cat_str(mrb, self, mrb_string_p(other) ? other : call_to_s(mrb, other));
+  mrb_str_cat_str(mrb, self, mrb_obj_as_string(mrb, other));
 }
 
 MRB_API mrb_value mrb_str_append(mrb_state *mrb, mrb_value str, mrb_value other) {
-  return mrb_str_cat_str(mrb, str, to_string(mrb, other));
+  return mrb_str_cat_str(mrb, str, mrb_str_coerce(mrb, other));
 }
 
 MRB_API mrb_value mrb_str_intern(mrb_state *mrb, mrb_value self) {

@@ -17,7 +17,7 @@ static void repeat(char *out, mrb_int len, mrb_value pattern) {
 }
 
 static mrb_value str_times(mrb_state *mrb, mrb_value self) {
-  mrb_int times = to_index(mrb, mrb_get_arg1(mrb)), len;
+  mrb_int times = to_index(mrb, only_argument(mrb)), len;
   if (times < 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "negative argument");
   if (mrb_int_mul_overflow(times, RSTRING_LEN(self), &len))
     mrb_raise(mrb, E_ARGUMENT_ERROR, "argument too big");
@@ -43,7 +43,7 @@ static inline mrb_value append_value(mrb_state *mrb, mrb_value str, mrb_value va
 }
 
 static mrb_value str_append(mrb_state *mrb, mrb_value self) {
-  return append_value(mrb, self, mrb_get_arg1(mrb));
+  return append_value(mrb, self, only_argument(mrb));
 }
 
 // The arguments are joined first, because the receiver may be one of them.
@@ -51,18 +51,19 @@ static mrb_value joined_arguments(mrb_state *mrb, mrb_value self,
                                   mrb_value (*append)(mrb_state *, mrb_value, mrb_value)) {
   str_check_frozen(mrb, self);
   mrb_value joined = str_buffer(mrb, 0, mrb_str_encoding(self));
-  for (mrb_int i = 0, argc = mrb_get_argc(mrb); i < argc; i++) append(mrb, joined, mrb_get_argv(mrb)[i]);
+  for (mrb_int i = 0, argc = argument_count(mrb); i < argc; i++) append(mrb, joined, argument_list(mrb)[i]);
   return joined;
 }
 
 static mrb_value str_concat(mrb_state *mrb, mrb_value self) {
-  if (mrb_get_argc(mrb) == 1) return str_append(mrb, self);
+  if (argument_count(mrb) == 1) return str_append(mrb, self);
   return mrb_str_cat_str(mrb, self, joined_arguments(mrb, self, append_value));
 }
 
 static mrb_value str_prepend(mrb_state *mrb, mrb_value self) {
-  mrb_str_splice(mrb, self, 0, 0,
-                 mrb_get_argc(mrb) == 1 ? string_argument(mrb) : joined_arguments(mrb, self, mrb_str_append));
+  mrb_str_splice(
+      mrb, self, 0, 0,
+      argument_count(mrb) == 1 ? string_argument(mrb) : joined_arguments(mrb, self, mrb_str_append));
   return self;
 }
 
@@ -80,7 +81,8 @@ static mrb_value append_as_bytes(mrb_state *mrb, mrb_value str, mrb_value value)
 
 static mrb_value str_append_as_bytes(mrb_state *mrb, mrb_value self) {
   return append_as_bytes(
-      mrb, self, mrb_get_argc(mrb) == 1 ? mrb_get_arg1(mrb) : joined_arguments(mrb, self, append_as_bytes));
+      mrb, self,
+      argument_count(mrb) == 1 ? only_argument(mrb) : joined_arguments(mrb, self, append_as_bytes));
 }
 
 static mrb_value str_clear(mrb_state *mrb, mrb_value self) {
@@ -99,7 +101,7 @@ static mrb_value justify(mrb_state *mrb, mrb_value self, int halves_left) {
   argument_pair arguments = str_argument_pair(mrb, 1, 2);
   mrb_int width = to_index(mrb, arguments.first);
   mrb_value pad =
-      mrb_undef_p(arguments.second) ? mrb_str_new_lit(mrb, " ") : to_string(mrb, arguments.second);
+      mrb_undef_p(arguments.second) ? mrb_str_new_lit(mrb, " ") : mrb_str_coerce(mrb, arguments.second);
   if (RSTRING_LEN(pad) == 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "zero width padding");
   mrb_encoding encoding = mrb_str_common_encoding(mrb, self, pad);
   mrb_int size = mrb_str_char_len(mrb, self), len = RSTRING_LEN(self);
@@ -145,7 +147,7 @@ static mrb_value strip_selected(mrb_state *mrb, mrb_value self, int mode) {
 }
 
 static mrb_value strip(mrb_state *mrb, mrb_value self, int mode) {
-  if (mrb_get_argc(mrb) > 0) return strip_selected(mrb, self, mode);
+  if (argument_count(mrb) > 0) return strip_selected(mrb, self, mode);
   const char *p = RSTRING_PTR(self);
   mrb_int start = 0, end = RSTRING_LEN(self);
   while (mode & LEFT && start < end && (space_p(p[start]) || !p[start])) start++;
@@ -173,7 +175,7 @@ static mrb_value str_rstrip_bang(mrb_state *mrb, mrb_value self) {
 static mrb_int chomped_length(mrb_state *mrb, mrb_value self) {
   mrb_value separator = optional_argument(mrb);
   if (mrb_nil_p(separator)) return RSTRING_LEN(self);
-  if (!mrb_undef_p(separator)) separator = to_string(mrb, separator);
+  if (!mrb_undef_p(separator)) separator = mrb_str_coerce(mrb, separator);
   const char *p = RSTRING_PTR(self);
   mrb_int len = RSTRING_LEN(self);
   if (mrb_undef_p(separator) || newline_p(separator)) {

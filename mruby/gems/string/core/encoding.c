@@ -132,7 +132,7 @@ static mrb_value encoding_default_external(mrb_state *mrb, mrb_value klass) {
 
 // Scripts set the defaults to UTF-8 as a precaution, which is all that can be granted.
 static mrb_value encoding_set_default(mrb_state *mrb, mrb_value klass) {
-  mrb_value given = mrb_get_arg1(mrb);
+  mrb_value given = only_argument(mrb);
   if (!mrb_nil_p(given) && mrb_encoding_find(mrb, given) != MRB_ENC_UTF8) {
     mrb_raise(mrb, E_NOTIMP_ERROR, "the default encoding is always UTF-8");
   }
@@ -140,7 +140,7 @@ static mrb_value encoding_set_default(mrb_state *mrb, mrb_value klass) {
 }
 
 static mrb_value encoding_find(mrb_state *mrb, mrb_value klass) {
-  return mrb_encoding_object(mrb, mrb_encoding_find(mrb, mrb_get_arg1(mrb)));
+  return mrb_encoding_object(mrb, mrb_encoding_find(mrb, only_argument(mrb)));
 }
 
 static mrb_value encoding_list(mrb_state *mrb, mrb_value klass) {

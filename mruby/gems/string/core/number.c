@@ -41,7 +41,7 @@ static int prefix_base(const char *p, const char *end) {
 
 // A base of zero or less lets a prefix choose; without one it is 10, or minus the base.
 MRB_API mrb_value mrb_str_to_integer(mrb_state *mrb, mrb_value str, mrb_int base, mrb_bool strict) {
-  str = to_string(mrb, str);
+  str = mrb_str_coerce(mrb, str);
   const char *end = RSTRING_END(str), *p = skip_spaces(RSTRING_PTR(str), end);
   mrb_bool negative = p < end && *p == '-';
   if (p < end && (*p == '-' || *p == '+')) p++;
@@ -97,7 +97,7 @@ static mrb_bool read_short_decimal(const char *p, const char *end, double *value
 }
 
 MRB_API double mrb_str_to_dbl(mrb_state *mrb, mrb_value str, mrb_bool strict) {
-  str = to_string(mrb, str);
+  str = mrb_str_coerce(mrb, str);
   const char *end = RSTRING_END(str), *p = skip_spaces(RSTRING_PTR(str), end);
   mrb_bool negative = p < end && *p == '-';
   if (p < end && (*p == '-' || *p == '+')) p++;

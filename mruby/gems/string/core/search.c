@@ -43,7 +43,7 @@ mrb_int mrb_str_rfind(mrb_state *mrb, mrb_value str, mrb_value part, mrb_int fro
 
 static mrb_value index_in(mrb_state *mrb, mrb_value self, mrb_bool in_bytes, mrb_bool backward) {
   argument_pair arguments = str_argument_pair(mrb, 1, 2);
-  mrb_value part = to_string(mrb, arguments.first);
+  mrb_value part = mrb_str_coerce(mrb, arguments.first);
   mrb_int from = backward ? RSTRING_LEN(self) : 0;
   if (!mrb_undef_p(arguments.second)) {
     from = to_index(mrb, arguments.second);
@@ -72,7 +72,7 @@ static mrb_value str_include(mrb_state *mrb, mrb_value self) {
 
 // The length of the affix if the String has it, else -1.
 static inline mrb_int affix_length(mrb_state *mrb, mrb_value str, mrb_value affix, mrb_bool suffix) {
-  affix = to_string(mrb, affix);
+  affix = mrb_str_coerce(mrb, affix);
   str_check_compatible(mrb, str, affix);
   mrb_int len = RSTRING_LEN(affix), rest = RSTRING_LEN(str) - len;
   if (rest < 0 || memcmp(RSTRING_PTR(str) + (suffix ? rest : 0), RSTRING_PTR(affix), len) != 0) return -1;
@@ -80,8 +80,8 @@ static inline mrb_int affix_length(mrb_state *mrb, mrb_value str, mrb_value affi
 }
 
 static inline mrb_value any_affix(mrb_state *mrb, mrb_value self, mrb_bool suffix) {
-  for (mrb_int i = 0, argc = mrb_get_argc(mrb); i < argc; i++) {
-    if (affix_length(mrb, self, mrb_get_argv(mrb)[i], suffix) >= 0) return mrb_true_value();
+  for (mrb_int i = 0, argc = argument_count(mrb); i < argc; i++) {
+    if (affix_length(mrb, self, argument_list(mrb)[i], suffix) >= 0) return mrb_true_value();
   }
   return mrb_false_value();
 }
@@ -91,7 +91,7 @@ static mrb_value str_end_with(mrb_state *mrb, mrb_value self) { return any_affix
 
 static mrb_value delete_affix(mrb_state *mrb, mrb_value self, mrb_bool suffix, mrb_bool in_place) {
   if (in_place) str_check_frozen(mrb, self);
-  mrb_int len = affix_length(mrb, self, mrb_get_arg1(mrb), suffix);
+  mrb_int len = affix_length(mrb, self, only_argument(mrb), suffix);
   if (len <= 0) return in_place ? mrb_nil_value() : mrb_str_dup(mrb, self);
   if (!in_place) return mrb_str_byte_subseq(mrb, self, suffix ? 0 : len, RSTRING_LEN(self) - len);
   mrb_str_keep(mrb, self, suffix ? 0 : len, RSTRING_LEN(self) - len);
@@ -112,7 +112,7 @@ static mrb_value str_delete_suffix_bang(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value partition(mrb_state *mrb, mrb_value self, mrb_bool backward) {
-  mrb_value given = mrb_get_arg1(mrb), separator = mrb_str_try_coerce(mrb, given);
+  mrb_value given = only_argument(mrb), separator = mrb_check_string_type(mrb, given);
   if (mrb_nil_p(separator)) mrb_raisef(mrb, E_TYPE_ERROR, "type mismatch: %T given", given);
   mrb_int len = RSTRING_LEN(self);
   mrb_int start = backward ? mrb_str_rfind(mrb, self, separator, len) : mrb_str_find(mrb, self, separator, 0);

@@ -114,7 +114,7 @@ static mrb_value str_aset(mrb_state *mrb, mrb_value self) {
   mrb_int argc;
   const mrb_value *argv = str_arguments(mrb, &argc, 2, 3);
   mrb_value index = argv[0], length = argc == 3 ? argv[1] : mrb_undef_value(), given = argv[argc - 1];
-  mrb_value replacement = to_string(mrb, given);
+  mrb_value replacement = mrb_str_coerce(mrb, given);
   span part;
   if (!select_span(mrb, self, index, length, &part)) out_of_string(mrb, index, length);
   mrb_str_splice(mrb, self, part.start, part.len, replacement);
@@ -137,7 +137,7 @@ static mrb_value str_slice_bang(mrb_state *mrb, mrb_value self) {
 static mrb_value str_insert(mrb_state *mrb, mrb_value self) {
   argument_pair arguments = str_argument_pair(mrb, 2, 2);
   mrb_int index = to_index(mrb, arguments.first);
-  mrb_value inserted = to_string(mrb, arguments.second);
+  mrb_value inserted = mrb_str_coerce(mrb, arguments.second);
   if (index == -1) return mrb_str_cat_str(mrb, self, inserted);
   if (index < 0) index++;
   span part = {index, 0};
@@ -184,7 +184,7 @@ static mrb_value str_bytesplice(mrb_state *mrb, mrb_value self) {
   }
   mrb_bool ranges = argc == 2 || (argc == 3 && !mrb_integer_p(argv[0]));
   const mrb_value *rest = argv + (ranges ? 1 : 2);
-  mrb_value source = mrb_str_dup(mrb, to_string(mrb, rest[0]));
+  mrb_value source = mrb_str_dup(mrb, mrb_str_coerce(mrb, rest[0]));
   if (rest + 1 < argv + argc) {
     span taken = whole_chars(mrb, source, rest[1], ranges ? none : rest[2]);
     source = mrb_str_byte_subseq(mrb, source, taken.start, taken.len);
@@ -195,7 +195,7 @@ static mrb_value str_bytesplice(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value str_getbyte(mrb_state *mrb, mrb_value self) {
-  mrb_int index = to_index(mrb, mrb_get_arg1(mrb));
+  mrb_int index = to_index(mrb, only_argument(mrb));
   if (index < 0) index += RSTRING_LEN(self);
   if (index < 0 || index >= RSTRING_LEN(self)) return mrb_nil_value();
   return mrb_fixnum_value((uint8_t)RSTRING_PTR(self)[index]);

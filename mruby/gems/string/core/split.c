@@ -84,7 +84,7 @@ static mrb_value str_split(mrb_state *mrb, mrb_value self) {
   }
   mrb_value separator = mrb_nil_value();
   if (!mrb_undef_p(arguments.first) && !mrb_nil_p(arguments.first)) {
-    separator = mrb_str_try_coerce(mrb, arguments.first);
+    separator = mrb_check_string_type(mrb, arguments.first);
     if (mrb_nil_p(separator))
       mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Regexp)", arguments.first);
     str_check_compatible(mrb, self, separator);
@@ -93,7 +93,7 @@ static mrb_value str_split(mrb_state *mrb, mrb_value self) {
   }
   if (limit != 1) mrb_str_check_valid(mrb, self);
   mrb_int len = RSTRING_LEN(self), last = 0;
-  sink out = open_sink(mrb, self, mrb_str_block(mrb), len < 64 ? len / 4 : 16);
+  sink out = open_sink(mrb, self, given_block(mrb), len < 64 ? len / 4 : 16);
   if (len == 0) return out.result;
   if (limit != 1)
     last = mrb_nil_p(separator) ? split_words(mrb, &out, limit) : split_at(mrb, &out, separator, limit);
@@ -123,13 +123,13 @@ static mrb_value lines(mrb_state *mrb, mrb_value self, mrb_bool enumerate) {
   const mrb_sym name = MRB_SYM(chomp);
   mrb_value separator = mrb_undef_value(), option, block;
   const mrb_kwargs keywords = {1, 0, &name, &option, NULL};
-  mrb_get_args(mrb, "|o:&", &separator, &keywords, &block);
+  mrb_get_args(mrb, "|o:^", &separator, &keywords, &block);
   mrb_bool chomp = !mrb_undef_p(option) && mrb_test(option);
   if (mrb_undef_p(separator)) separator = mrb_str_new_lit(mrb, "\n");
   if (enumerate && mrb_nil_p(block))
     return mrb_funcall_id(mrb, self, MRB_SYM(__line_enum), 2, separator, mrb_bool_value(chomp));
   if (!mrb_nil_p(separator)) {
-    separator = mrb_str_dup(mrb, to_string(mrb, separator));
+    separator = mrb_str_dup(mrb, mrb_str_coerce(mrb, separator));
     str_check_compatible(mrb, self, separator);
   }
   sink out = open_sink(mrb, self, block, 0);
@@ -158,7 +158,7 @@ static mrb_value str_lines(mrb_state *mrb, mrb_value self) { return lines(mrb, s
 static mrb_value str_each_line(mrb_state *mrb, mrb_value self) { return lines(mrb, self, TRUE); }
 
 static mrb_value str_chars(mrb_state *mrb, mrb_value self) {
-  sink out = open_sink(mrb, self, mrb_str_block(mrb), mrb_str_char_len(mrb, self));
+  sink out = open_sink(mrb, self, given_block(mrb), mrb_str_char_len(mrb, self));
   for (mrb_int at = 0, next; at < RSTRING_LEN(out.text); at = next) {
     next = at + str_width_at(out.text, at);
     emit_text(mrb, &out, at, next);
@@ -168,7 +168,7 @@ static mrb_value str_chars(mrb_state *mrb, mrb_value self) {
 
 // The character at a byte offset, or nil at the end: the step of each_char.
 static mrb_value str_char_at(mrb_state *mrb, mrb_value self) {
-  mrb_int at = to_index(mrb, mrb_get_arg1(mrb));
+  mrb_int at = to_index(mrb, only_argument(mrb));
   if (at < 0 || at >= RSTRING_LEN(self)) return mrb_nil_value();
   return mrb_str_byte_subseq(mrb, self, at, mrb_str_single_byte_p(self) ? 1 : str_width_at(self, at));
 }
@@ -178,7 +178,7 @@ static mrb_value str_snapshot(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value str_bytes(mrb_state *mrb, mrb_value self) {
-  mrb_value block = mrb_str_block(mrb);
+  mrb_value block = given_block(mrb);
   if (!mrb_nil_p(block)) return mrb_funcall_with_block(mrb, self, MRB_SYM(each_byte), 0, NULL, block);
   mrb_int len = RSTRING_LEN(self);
   mrb_value bytes = mrb_ary_new_capa(mrb, len), *out = RARRAY_PTR(bytes);
@@ -189,7 +189,7 @@ static mrb_value str_bytes(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value str_codepoints(mrb_state *mrb, mrb_value self) {
-  sink out = open_sink(mrb, self, mrb_str_block(mrb), mrb_str_char_len(mrb, self));
+  sink out = open_sink(mrb, self, given_block(mrb), mrb_str_char_len(mrb, self));
   if (str_utf8_p(self)) mrb_str_check_valid(mrb, self);
   for (mrb_int at = 0; at < RSTRING_LEN(out.text);)
     emit(mrb, &out, mrb_fixnum_value(str_next_code(out.text, &at)));
@@ -203,7 +203,7 @@ static mrb_value str_each_codepoint(mrb_state *mrb, mrb_value self) {
 
 static mrb_value str_grapheme_clusters(mrb_state *mrb, mrb_value self) {
   if (!str_utf8_p(self)) return str_chars(mrb, self);
-  sink out = open_sink(mrb, self, mrb_str_block(mrb), 0);
+  sink out = open_sink(mrb, self, given_block(mrb), 0);
   mrb_int start = 0, len = RSTRING_LEN(out.text);
   int32_t previous = 0, state = 0;
   for (mrb_int at = 0, next = 0; at < len; at = next) {

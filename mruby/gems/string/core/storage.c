@@ -409,7 +409,7 @@ MRB_API void mrb_str_splice(mrb_state *mrb, mrb_value str, mrb_int start, mrb_in
 }
 
 MRB_API const char *mrb_string_value_cstr(mrb_state *mrb, mrb_value *value) {
-  *value = to_string(mrb, *value);
+  *value = mrb_str_coerce(mrb, *value);
   struct RString *s = RSTRING(*value);
   if (memchr(s->ptr, '\0', s->len)) mrb_raise(mrb, E_ARGUMENT_ERROR, "string contains null byte");
   // Static text, and a length set through RSTR_SET_LEN, may lack the NUL.

@@ -63,41 +63,46 @@ MRB_API int mrb_str_cmp(mrb_state *mrb, mrb_value a, mrb_value b) {
 }
 
 static mrb_value str_equal(mrb_state *mrb, mrb_value self) {
-  mrb_value other = mrb_get_arg1(mrb);
+  mrb_value other = only_argument(mrb);
   if (mrb_string_p(other)) return mrb_bool_value(mrb_str_equal(mrb, self, other));
   return mrb_bool_value(mrb_respond_to(mrb, other, MRB_SYM(to_str)) && mrb_equal(mrb, other, self));
 }
 
 static mrb_value str_eql(mrb_state *mrb, mrb_value self) {
-  return mrb_bool_value(mrb_str_equal(mrb, self, mrb_get_arg1(mrb)));
+  return mrb_bool_value(mrb_str_equal(mrb, self, only_argument(mrb)));
+}
+
+static mrb_value compare_reversed(mrb_state *mrb, void *data) {
+  const mrb_value *pair = data;
+  mrb_value order = mrb_vm_try_send(mrb, pair[1], MRB_OPSYM(cmp), 1, &pair[0]);
+  return mrb_undef_p(order) || mrb_nil_p(order) ? mrb_nil_value()
+                                                : mrb_fixnum_value(-mrb_cmp(mrb, order, mrb_fixnum_value(0)));
 }
 
 static mrb_value str_compare(mrb_state *mrb, mrb_value self) {
-  mrb_value other = mrb_get_arg1(mrb);
+  mrb_value other = only_argument(mrb);
   if (mrb_string_p(other)) return mrb_fixnum_value(mrb_str_cmp(mrb, self, other));
-  other = mrb_str_try_coerce(mrb, other);
-  return mrb_nil_p(other) ? other : mrb_fixnum_value(mrb_str_cmp(mrb, self, other));
+  mrb_value text = mrb_check_string_type(mrb, other);
+  if (!mrb_nil_p(text)) return mrb_fixnum_value(mrb_str_cmp(mrb, self, text));
+  if (mrb_vm_recursing(mrb, MRB_OPSYM(cmp), self, other)) return mrb_nil_value();
+  return mrb_vm_guard_recursion(mrb, MRB_OPSYM(cmp), self, other, compare_reversed,
+                                (mrb_value[]){self, other});
 }
 
 static mrb_value str_hash(mrb_state *mrb, mrb_value self) {
   return mrb_fixnum_value(mrb_str_hash(mrb, self));
 }
 
-static mrb_value str_allocate(mrb_state *mrb, mrb_value klass) {
-  mrb_value str = mrb_str_alloc(mrb, 0, MRB_ENC_BINARY);
-  RSTRING(str)->c = mrb_class_ptr(klass);
-  return str;
-}
-
 static mrb_value str_initialize(mrb_state *mrb, mrb_value self) {
   const mrb_sym names[] = {MRB_SYM(encoding), MRB_SYM(capacity)};
   mrb_value source, options[2];
   mrb_bool given;
+  if (RSTRING_LEN(self) == 0) mrb_str_set_encoding(self, MRB_ENC_BINARY);
+  if (argument_count(mrb) == 0) return self;
   const mrb_kwargs keywords = {2, 0, names, options, NULL};
   mrb_get_args(mrb, "|o?:", &source, &given, &keywords);
-  // mrb_obj_alloc leaves a String without any bytes.
-  if (!RSTRING_PTR(self)) mrb_str_replace(mrb, self, mrb_str_alloc(mrb, 0, MRB_ENC_BINARY));
-  if (given) mrb_str_replace(mrb, self, to_string(mrb, source));
+
+  if (given) mrb_str_replace(mrb, self, mrb_str_coerce(mrb, source));
   if (!mrb_undef_p(options[0]) && !mrb_nil_p(options[0])) {
     str_check_frozen(mrb, self);
     mrb_str_set_encoding(self, mrb_encoding_find(mrb, options[0]));
@@ -120,7 +125,7 @@ mrb_value mrb_str_update(mrb_state *mrb, mrb_value self, mrb_value changed) {
 }
 
 static mrb_value str_try_convert(mrb_state *mrb, mrb_value klass) {
-  return mrb_str_try_coerce(mrb, mrb_get_arg1(mrb));
+  return mrb_check_string_type(mrb, only_argument(mrb));
 }
 
 static mrb_value str_to_s(mrb_state *mrb, mrb_value self) {
@@ -171,7 +176,6 @@ static mrb_value str_empty(mrb_state *mrb, mrb_value self) { return mrb_bool_val
 void mrb_init_string(mrb_state *mrb) {
   struct RClass *string = mrb->string_class = mrb_define_class_id(mrb, MRB_SYM(String), mrb->object_class);
   MRB_SET_INSTANCE_TT(string, MRB_TT_STRING);
-  mrb_define_class_method_id(mrb, string, MRB_SYM(allocate), str_allocate, MRB_ARGS_NONE());
   mrb_define_class_method_id(mrb, string, MRB_SYM(try_convert), str_try_convert, MRB_ARGS_REQ(1));
 
   STRING_METHOD(MRB_SYM(initialize), str_initialize, MRB_ARGS_ANY());

@@ -115,12 +115,12 @@ static mrb_bool plain_number_p(mrb_value str) {
 static mrb_value str_upto(mrb_state *mrb, mrb_value self) {
   mrb_value last, block;
   mrb_bool exclusive = FALSE;
-  mrb_int argc = mrb_get_args(mrb, "o|b&", &last, &exclusive, &block);
+  mrb_int argc = mrb_get_args(mrb, "o|b^", &last, &exclusive, &block);
   if (mrb_nil_p(block)) {
     mrb_value call[] = {mrb_symbol_value(MRB_SYM(upto)), last, mrb_bool_value(exclusive)};
     return mrb_funcall_argv(mrb, self, MRB_SYM(to_enum), argc > 1 ? 3 : 2, call);
   }
-  last = mrb_str_dup(mrb, to_string(mrb, last));
+  last = mrb_str_dup(mrb, mrb_str_coerce(mrb, last));
   mrb_encoding encoding = mrb_str_common_encoding(mrb, self, last);
   int arena = mrb_gc_arena_save(mrb);
   if (RSTRING_LEN(self) == 1 && RSTRING_LEN(last) == 1 && str_ascii_p(self) && str_ascii_p(last)) {

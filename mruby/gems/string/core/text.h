@@ -11,6 +11,7 @@
 #include <mruby/range.h>
 #include <mruby/string.h>
 #include <mruby/variable.h>
+#include <mruby/vm.h>
 #include <mruby/internal.h>
 #include <mruby/presym.h>
 #include <stdio.h>
@@ -200,11 +201,14 @@ char *mrb_write_decimal(char *end, mrb_int n);
 
 // Arguments
 
-// Valid until the next call into Ruby.
+static inline mrb_int argument_count(mrb_state *mrb) { return mrb_vm_args(mrb)->argc; }
+static inline const mrb_value *argument_list(mrb_state *mrb) { return mrb_vm_args(mrb)->argv; }
+static inline mrb_value given_block(mrb_state *mrb) { return mrb_vm_args(mrb)->block; }  // may be nil
+
 static inline const mrb_value *str_arguments(mrb_state *mrb, mrb_int *argc, int min, int max) {
-  *argc = mrb_get_argc(mrb);
+  *argc = argument_count(mrb);
   if (*argc < min || *argc > max) mrb_argnum_error(mrb, *argc, min, max);
-  return mrb_get_argv(mrb);
+  return argument_list(mrb);
 }
 
 // Up to two arguments; one that was not passed is undef.
@@ -220,22 +224,12 @@ static inline argument_pair str_argument_pair(mrb_state *mrb, int min, int max) 
 
 static inline mrb_value optional_argument(mrb_state *mrb) { return str_argument_pair(mrb, 0, 1).first; }
 
-// Undef if the value has no such method, even through method_missing.
-mrb_value mrb_str_try_call(mrb_state *mrb, mrb_value value, mrb_sym method);
-mrb_noreturn void mrb_str_conversion_failed(mrb_state *mrb, mrb_value value, const char *target,
-                                            mrb_sym method, mrb_value result);
-mrb_value mrb_str_try_coerce(mrb_state *mrb, mrb_value value);  // nil without to_str
-mrb_value mrb_str_coerce_integer(mrb_state *mrb, mrb_value value);
-mrb_int mrb_str_coerce_index(mrb_state *mrb, mrb_value value);
-mrb_value mrb_str_block(mrb_state *mrb);  // nil without one
+static inline mrb_value only_argument(mrb_state *mrb) { return str_argument_pair(mrb, 1, 1).first; }
+
 mrb_value mrb_str_enumerator(mrb_state *mrb, mrb_value self, mrb_sym method, mrb_sym size_method);
 
-static inline mrb_value to_string(mrb_state *mrb, mrb_value value) {
-  return mrb_string_p(value) ? value : mrb_str_coerce(mrb, value);
-}
-
 static inline mrb_int to_index(mrb_state *mrb, mrb_value value) {
-  return mrb_fixnum_p(value) ? mrb_fixnum(value) : mrb_str_coerce_index(mrb, value);
+  return mrb_fixnum_p(value) ? mrb_fixnum(value) : mrb_as_int(mrb, value);
 }
 
 // The low 64 bits of any Integer.
@@ -245,7 +239,7 @@ static inline uint64_t to_wrapped(mrb_state *mrb, mrb_value value) {
   return mrb_fixnum_p(value) ? (uint64_t)mrb_fixnum(value) : mrb_str_coerce_wrapped(mrb, value);
 }
 
-static inline mrb_value string_argument(mrb_state *mrb) { return to_string(mrb, mrb_get_arg1(mrb)); }
+static inline mrb_value string_argument(mrb_state *mrb) { return mrb_str_coerce(mrb, only_argument(mrb)); }
 
 // The result of a method such as `upcase!`, given that of `upcase`.
 mrb_value mrb_str_update(mrb_state *mrb, mrb_value self, mrb_value changed);

@@ -55,8 +55,8 @@ static void select_set(mrb_state *mrb, char_selector *selector, mrb_value text, 
 void mrb_selector_from_arguments(mrb_state *mrb, mrb_value str, char_selector *selector) {
   mrb_value high = mrb_str_single_byte_p(str) ? mrb_nil_value() : str_buffer(mrb, 64, MRB_ENC_BINARY);
   memset(selector->low, TRUE, sizeof selector->low);
-  for (mrb_int i = 0, argc = mrb_get_argc(mrb); i < argc; i++) {
-    mrb_value text = to_string(mrb, mrb_get_argv(mrb)[i]);
+  for (mrb_int i = 0, argc = argument_count(mrb); i < argc; i++) {
+    mrb_value text = mrb_str_coerce(mrb, argument_list(mrb)[i]);
     str_check_compatible(mrb, str, text);
     select_set(mrb, selector, text, high);
   }
@@ -88,9 +88,9 @@ static mrb_int count_byte(mrb_value str, uint8_t byte) {
 }
 
 static mrb_value str_count(mrb_state *mrb, mrb_value self) {
-  mrb_int argc = mrb_get_argc(mrb), count = 0;
+  mrb_int argc = argument_count(mrb), count = 0;
   if (argc == 0) mrb_argnum_error(mrb, 0, 1, -1);
-  mrb_value first = mrb_get_argv(mrb)[0];
+  mrb_value first = argument_list(mrb)[0];
   if (argc == 1 && mrb_string_p(first) && RSTRING_LEN(first) == 1 && str_ascii_p(first)) {
     return mrb_fixnum_value(count_byte(self, RSTRING_PTR(first)[0]));
   }
@@ -135,7 +135,7 @@ static inline __attribute__((always_inline)) mrb_value remove_selected(mrb_state
 }
 
 static mrb_value str_delete(mrb_state *mrb, mrb_value self) {
-  if (mrb_get_argc(mrb) == 0) mrb_argnum_error(mrb, 0, 1, -1);
+  if (argument_count(mrb) == 0) mrb_argnum_error(mrb, 0, 1, -1);
   return remove_selected(mrb, self, FALSE);
 }
 
@@ -203,7 +203,7 @@ static uint32_t translate_code(const translation *table, uint32_t code) {
 // Nil if the first set names none of the characters.
 static mrb_value translate(mrb_state *mrb, mrb_value self, mrb_bool squeeze) {
   argument_pair arguments = str_argument_pair(mrb, 2, 2);
-  mrb_value from = to_string(mrb, arguments.first), to = to_string(mrb, arguments.second);
+  mrb_value from = mrb_str_coerce(mrb, arguments.first), to = mrb_str_coerce(mrb, arguments.second);
   if (RSTRING_LEN(self) == 0 || RSTRING_LEN(from) == 0) return mrb_nil_value();
   str_check_compatible(mrb, self, from);
   str_check_compatible(mrb, from, to);

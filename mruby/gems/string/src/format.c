@@ -64,8 +64,7 @@ static mrb_value named_argument(formatter *f, char closing) {
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "named%l after unnumbered(%i)", start, len, f->used);
   if (f->style == NUMBERED) mrb_raisef(mrb, E_ARGUMENT_ERROR, "named%l after numbered", start, len);
   f->style = NAMED;
-  mrb_value hash = f->argc == 1 ? f->argv[0] : mrb_nil_value();
-  if (!mrb_hash_p(hash)) hash = mrb_str_try_call(mrb, hash, MRB_SYM(to_hash));
+  mrb_value hash = f->argc == 1 ? mrb_check_hash_type(mrb, f->argv[0]) : mrb_nil_value();
   if (!mrb_hash_p(hash)) malformed(f, "one hash required");
   mrb_value key = mrb_symbol_value(mrb_intern(mrb, start + 1, len - 2)), value = mrb_hash_get(mrb, hash, key);
   if (mrb_nil_p(value) && !mrb_hash_key_p(mrb, hash, key)) {
@@ -116,7 +115,7 @@ static void put_text(formatter *f, const directive *d, mrb_value text) {
 
 static void put_character(formatter *f, directive *d, mrb_value value) {
   mrb_state *mrb = f->mrb;
-  mrb_value text = mrb_integer_p(value) ? mrb_nil_value() : mrb_str_try_coerce(mrb, value);
+  mrb_value text = mrb_integer_p(value) ? mrb_nil_value() : mrb_check_string_type(mrb, value);
   if (mrb_nil_p(text)) {
     mrb_int code = to_index(mrb, value);
     mrb_encoding encoding = mrb_str_encoding(f->out);
@@ -423,7 +422,7 @@ static void put_directive(formatter *f) {
 }
 
 static mrb_value format_stable(mrb_state *mrb, mrb_int argc, const mrb_value *argv, mrb_value format) {
-  format = mrb_str_dup(mrb, to_string(mrb, format));
+  format = mrb_str_dup(mrb, mrb_str_coerce(mrb, format));
   mrb_value out = str_buffer(mrb, RSTRING_LEN(format) + 8 * argc, mrb_str_encoding(format));
   formatter f = {.mrb = mrb,
                  .out = out,
@@ -455,21 +454,14 @@ MRB_API mrb_value mrb_str_format(mrb_state *mrb, mrb_int argc, const mrb_value *
 }
 
 static mrb_value kernel_format(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
-  if (argc == 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "too few arguments");
-  return format_stable(mrb, argc - 1, argv + 1, argv[0]);
+  if (argument_count(mrb) == 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "too few arguments");
+  return format_stable(mrb, argument_count(mrb) - 1, argument_list(mrb) + 1, argument_list(mrb)[0]);
 }
 
 static mrb_value str_format(mrb_state *mrb, mrb_value self) {
-  mrb_value given = mrb_get_arg1(mrb), list = given;
-  if (!mrb_array_p(given) && !mrb_immediate_p(given)) list = mrb_str_try_call(mrb, given, MRB_SYM(to_ary));
-  if (mrb_array_p(list)) return mrb_str_format(mrb, RARRAY_LEN(list), RARRAY_PTR(list), self);
-  if (!mrb_immediate_p(given) && !mrb_undef_p(list) && !mrb_nil_p(list)) {
-    mrb_str_conversion_failed(mrb, given, "Array", MRB_SYM(to_ary), list);
-  }
-  return format_stable(mrb, 1, &given, self);
+  mrb_value given = only_argument(mrb), list = mrb_check_array_type(mrb, given);
+  if (mrb_nil_p(list)) return format_stable(mrb, 1, &given, self);
+  return mrb_str_format(mrb, RARRAY_LEN(list), RARRAY_PTR(list), self);
 }
 
 void mrb_init_format(mrb_state *mrb) {

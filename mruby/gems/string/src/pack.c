@@ -18,7 +18,7 @@ static inline mrb_value next_item(packer *k) {
 static mrb_value next_text(packer *k, mrb_bool nil_is_empty) {
   mrb_value item = next_item(k);
   if (nil_is_empty && mrb_nil_p(item)) return mrb_str_new_lit(k->mrb, "");
-  item = to_string(k->mrb, item);
+  item = mrb_str_coerce(k->mrb, item);
   return RSTRING(item) == RSTRING(k->out) ? mrb_str_dup(k->mrb, item) : item;
 }
 
@@ -33,12 +33,6 @@ static inline void fill(packer *k, char byte, mrb_int count) {
 }
 
 static uint64_t float_bits(mrb_state *mrb, mrb_value item, int size) {
-  if (!mrb_float_p(item) && !mrb_integer_p(item)) {
-    if (!mrb_obj_is_kind_of(mrb, item, mrb_class_get_id(mrb, MRB_SYM(Numeric)))) {
-      mrb_raisef(mrb, E_TYPE_ERROR, "can't convert %Y into Float", item);
-    }
-    item = mrb_funcall_id(mrb, item, MRB_SYM(to_f), 0);
-  }
   double wide = mrb_as_float(mrb, item);
   float narrow = wide;
   return size == 8 ? load64((char *)&wide) : load32((char *)&narrow);
@@ -76,7 +70,7 @@ static void pack_numbers(packer *k) {
 static void pack_utf8(packer *k) {
   mrb_state *mrb = k->mrb;
   for (mrb_int count = repeat_count(k); count > 0; count--) {
-    mrb_int code = mrb_as_int(mrb, mrb_str_coerce_integer(mrb, next_item(k)));
+    mrb_int code = mrb_as_int(mrb, mrb_ensure_integer_type(mrb, next_item(k)));
     if (code < 0 || code > INT32_MAX) mrb_raise(mrb, E_RANGE_ERROR, "pack(U): value out of range");
     char bytes[6];
     put(k, bytes, mrb_utf8_encode(bytes, code));
@@ -87,7 +81,7 @@ static void pack_utf8(packer *k) {
 static void pack_ber(packer *k) {
   mrb_state *mrb = k->mrb;
   for (mrb_int count = repeat_count(k), arena = mrb_gc_arena_save(mrb); count > 0; count--) {
-    mrb_value binary = mrb_integer_to_str(mrb, mrb_str_coerce_integer(mrb, next_item(k)), 2);
+    mrb_value binary = mrb_integer_to_str(mrb, mrb_ensure_integer_type(mrb, next_item(k)), 2);
     if (RSTRING_PTR(binary)[0] == '-') mrb_raise(mrb, E_ARGUMENT_ERROR, "can't compress negative numbers");
     uint8_t group = 0;
     for (mrb_int left = RSTRING_LEN(binary) - 1; left >= 0; left--) {
@@ -222,7 +216,8 @@ static mrb_value array_pack(mrb_state *mrb, mrb_value self) {
   mrb_get_args(mrb, "o:", &text, &keywords);
   if (mrb_undef_p(buffer) || mrb_nil_p(buffer)) buffer = str_buffer(mrb, 0, MRB_ENC_BINARY);
   if (!mrb_string_p(buffer)) mrb_raisef(mrb, E_TYPE_ERROR, "buffer must be String, not %T", buffer);
-  packer k = {.mrb = mrb, .items = self, .out = buffer, .t = {.text = to_string(mrb, text), .verb = "pack"}};
+  packer k = {
+      .mrb = mrb, .items = self, .out = buffer, .t = {.text = mrb_str_coerce(mrb, text), .verb = "pack"}};
   // The result is US-ASCII if all of it is encoded text, and UTF-8 if the rest is U.
   mrb_encoding encoding = MRB_ENC_ASCII;
   for (int arena = mrb_gc_arena_save(mrb); mrb_template_next(mrb, &k.t); mrb_gc_arena_restore(mrb, arena)) {

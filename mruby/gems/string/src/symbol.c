@@ -67,11 +67,11 @@ static mrb_value symbol_size(mrb_state *mrb, mrb_value self) {
 
 // Calls String's method of that name on the Symbol's text, with the current arguments.
 static mrb_value ask_text(mrb_state *mrb, mrb_value self, mrb_sym method) {
-  return mrb_funcall_argv(mrb, symbol_to_s(mrb, self), method, mrb_get_argc(mrb), mrb_get_argv(mrb));
+  return mrb_funcall_argv(mrb, symbol_to_s(mrb, self), method, argument_count(mrb), argument_list(mrb));
 }
 
 static mrb_value compare_texts(mrb_state *mrb, mrb_value self, mrb_sym method) {
-  mrb_value other = mrb_get_arg1(mrb);
+  mrb_value other = only_argument(mrb);
   if (!mrb_symbol_p(other)) return mrb_nil_value();
   other = symbol_to_s(mrb, other);
   return mrb_funcall_argv(mrb, symbol_to_s(mrb, self), method, 1, &other);
@@ -98,7 +98,7 @@ static mrb_value symbol_casecmp_p(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value transform(mrb_state *mrb, mrb_value self, mrb_sym method) {
-  return mrb_str_intern(mrb, to_string(mrb, ask_text(mrb, self, method)));
+  return mrb_str_intern(mrb, mrb_str_coerce(mrb, ask_text(mrb, self, method)));
 }
 
 static mrb_value symbol_upcase(mrb_state *mrb, mrb_value self) {

@@ -16,7 +16,7 @@ static mrb_value str_b(mrb_state *mrb, mrb_value self) {
 
 static mrb_value str_force_encoding(mrb_state *mrb, mrb_value self) {
   str_check_frozen(mrb, self);
-  return mrb_str_set_encoding(self, mrb_encoding_find(mrb, mrb_get_arg1(mrb)));
+  return mrb_str_set_encoding(self, mrb_encoding_find(mrb, only_argument(mrb)));
 }
 
 // As mrb_utf8_measure, in the String's encoding.
@@ -28,7 +28,7 @@ static int measure(mrb_value str, mrb_int at) {
 static mrb_value checked_replacement(mrb_state *mrb, mrb_value given, mrb_encoding encoding) {
   if (mrb_undef_p(given) || mrb_nil_p(given))
     return mrb_str_new_cstr(mrb, encoding == MRB_ENC_UTF8 ? "\uFFFD" : "?");
-  given = to_string(mrb, given);
+  given = mrb_str_coerce(mrb, given);
   if (str_broken_p(given))
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "replacement must be valid byte sequence '%!v'", given);
   return given;
@@ -46,7 +46,8 @@ static mrb_value scrub(mrb_state *mrb, mrb_value self, mrb_value replacement, mr
     int width = measure(text, at);
     if (width < 0) {
       if (!mrb_nil_p(block)) {
-        mrb_value given = to_string(mrb, mrb_yield(mrb, block, mrb_str_byte_subseq(mrb, text, at, -width)));
+        mrb_value given =
+            mrb_str_coerce(mrb, mrb_yield(mrb, block, mrb_str_byte_subseq(mrb, text, at, -width)));
         replacement = checked_replacement(mrb, given, encoding);
       }
       str_check_compatible(mrb, text, replacement);
@@ -62,7 +63,7 @@ static mrb_value scrub(mrb_state *mrb, mrb_value self, mrb_value replacement, mr
 
 static mrb_value str_scrub(mrb_state *mrb, mrb_value self) {
   mrb_value replacement = mrb_nil_value(), block;
-  mrb_get_args(mrb, "|o&", &replacement, &block);
+  mrb_get_args(mrb, "|o^", &replacement, &block);
   if (!mrb_nil_p(replacement) && !mrb_nil_p(block))
     mrb_raise(mrb, E_ARGUMENT_ERROR, "both of block and replacement given");
   return scrub(mrb, self, replacement, block);
@@ -101,7 +102,7 @@ static mrb_value substitute(mrb_state *mrb, mrb_value piece, mrb_encoding target
   }
   if (mrb_test(options[FALLBACK])) {
     mrb_value given = mrb_funcall_id(mrb, options[FALLBACK], MRB_OPSYM(aref), 1, piece);
-    if (!mrb_nil_p(given)) return to_string(mrb, given);
+    if (!mrb_nil_p(given)) return mrb_str_coerce(mrb, given);
   }
   struct RClass *error = mrb_encoding_error(mrb, MRB_SYM(UndefinedConversionError));
   if (!str_utf8_p(piece)) mrb_raisef(mrb, error, "%v from %s to %s", mrb_str_dump(mrb, piece), from, to);

@@ -255,10 +255,12 @@ static void unpack_directive(unpacker *u) {
 
 static mrb_value unpack(mrb_state *mrb, mrb_value self, mrb_bool only_first) {
   const mrb_sym name = MRB_SYM(offset);
-  mrb_value text, given, block;
+  mrb_value text =
+      argument_count(mrb) == 1 && !mrb_vm_args(mrb)->keywords ? only_argument(mrb) : mrb_undef_value();
+  mrb_value given = mrb_undef_value(), block = given_block(mrb);
   const mrb_kwargs keywords = {1, 0, &name, &given, NULL};
-  mrb_get_args(mrb, "o:&", &text, &keywords, &block);
-  text = to_string(mrb, text);
+  if (mrb_undef_p(text)) mrb_get_args(mrb, "o:", &text, &keywords);
+  text = mrb_str_coerce(mrb, text);
   mrb_int offset = mrb_undef_p(given) ? 0 : to_index(mrb, given);
   if (offset < 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "offset can't be negative");
   if (offset > RSTRING_LEN(self)) mrb_raise(mrb, E_ARGUMENT_ERROR, "offset outside of string");

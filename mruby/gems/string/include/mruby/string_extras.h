@@ -57,7 +57,9 @@ MRB_API mrb_value mrb_encoding_object(mrb_state *mrb, mrb_encoding encoding);
 MRB_API mrb_encoding mrb_encoding_find(mrb_state *mrb, mrb_value name_or_encoding);
 
 // The value itself if it is a String, else its to_str, else a TypeError.
-MRB_API mrb_value mrb_str_coerce(mrb_state *mrb, mrb_value value);
+static inline mrb_value mrb_str_coerce(mrb_state *mrb, mrb_value value) {
+  return mrb_string_p(value) ? value : mrb_ensure_string_type(mrb, value);
+}
 
 // Offsets and lengths here are in bytes, and must lie inside the String.
 MRB_API mrb_value mrb_str_cat_part(mrb_state *mrb, mrb_value str, mrb_value source, mrb_int start,
