@@ -262,6 +262,7 @@ typedef struct {
   mrb_value found;
   size_t base_size; /* How much of each path came from base:, and is left out of the result. */
   int flags;
+  mrb_bool listing;
 } glob_search;
 
 static void glob_from(mrb_state *mrb, const glob_search *search, const char *prefix, const char *pattern);
@@ -291,6 +292,10 @@ static void glob_from(mrb_state *mrb, const glob_search *search, const char *pre
     glob_past(mrb, search, prefix, component, here);
     return;
   }
+  /* "." is an entry of the first directory that a wildcard lists, and of no other. */
+  mrb_bool with_dot = !search->listing && name_matches(component, ".", search->flags);
+  search = &(glob_search){search->found, search->base_size, search->flags, TRUE};
+  if (with_dot) glob_past(mrb, search, prefix, ".", here);
   mrb_value names = try_list(mrb, *prefix ? prefix : ".", FALSE);
   for (mrb_int i = 0; !mrb_nil_p(names) && i < RARRAY_LEN(names); i++) {
     int arena = mrb_gc_arena_save(mrb);
@@ -306,7 +311,8 @@ static void glob_from(mrb_state *mrb, const glob_search *search, const char *pre
 
 static mrb_value glob_all(mrb_state *mrb, const kernel_args *args, mrb_value given, mrb_value flags) {
   mrb_value patterns = mrb_ary_new(mrb), base = kernel_option(mrb, args, MRB_SYM(base));
-  glob_search search = {mrb_ary_new(mrb), 0, mrb_nil_p(flags) ? 0 : (int)mrb_as_int(mrb, flags) & ~CASEFOLD};
+  glob_search search = {mrb_ary_new(mrb), 0, mrb_nil_p(flags) ? 0 : (int)mrb_as_int(mrb, flags) & ~CASEFOLD,
+                        FALSE};
   if (!mrb_array_p(given)) given = mrb_ary_new_from_values(mrb, 1, &given);
   for (mrb_int i = 0; i < RARRAY_LEN(given); i++) expand_braces(mrb, RARRAY_PTR(given)[i], patterns);
   const char *prefix = mrb_nil_p(base) ? "" : kernel_path_cstr(mrb, base);

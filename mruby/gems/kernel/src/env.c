@@ -35,8 +35,11 @@ static mrb_value env_fetch(mrb_state *mrb, mrb_value self) {
   mrb_value value = lookup(mrb, name);
   if (!mrb_nil_p(value)) return value;
   if (!mrb_nil_p(block)) return mrb_yield(mrb, block, name);
-  if (mrb_undef_p(fallback)) mrb_raisef(mrb, E_KEY_ERROR, "key not found: %!v", name);
-  return fallback;
+  if (!mrb_undef_p(fallback)) return fallback;
+  mrb_value error = mrb_exc_new_str(mrb, E_KEY_ERROR, mrb_format(mrb, "key not found: %!v", name));
+  mrb_iv_set(mrb, error, MRB_SYM(key), name);
+  mrb_iv_set(mrb, error, MRB_SYM(receiver), self);
+  mrb_exc_raise(mrb, error);
 }
 
 static mrb_value env_to_hash(mrb_state *mrb, mrb_value self) {

@@ -12,6 +12,8 @@ static mrb_value open_file(mrb_state *mrb, mrb_value self, const kernel_args *ar
   mrb_value named_mode = kernel_option(mrb, args, MRB_SYM(mode)),
             encoding = kernel_option(mrb, args, MRB_SYM(encoding));
   stream_mode parsed = stream_parse_mode(mrb, mrb_nil_p(named_mode) ? mode : named_mode);
+  if (mrb_test(kernel_option(mrb, args, MRB_SYM(newline))))
+    mrb_raise(mrb, E_NOTIMP_ERROR, "newline: is not supported");
   parsed.binary |= mrb_test(kernel_option(mrb, args, MRB_SYM(binmode)));
   if (!mrb_nil_p(encoding)) parsed.binary = mrb_encoding_find(mrb, encoding) == MRB_ENC_BINARY;
   if (mrb_nil_p(permissions)) permissions = kernel_option(mrb, args, MRB_SYM(perm));

@@ -85,7 +85,11 @@ static mrb_value io_print(mrb_state *mrb, mrb_value self) {
   mrb_int argc;
   mrb_get_args(mrb, "*", &argv, &argc);
   if (argc == 0) emit(mrb, self, GLOBAL("$_"), FALSE);
-  for (mrb_int i = 0; i < argc; i++) emit(mrb, self, argv[i], FALSE);
+  for (mrb_int i = 0; i < argc; i++) {
+    if (i && !mrb_nil_p(GLOBAL("$,"))) emit(mrb, self, GLOBAL("$,"), FALSE);
+    emit(mrb, self, argv[i], FALSE);
+  }
+  if (!mrb_nil_p(GLOBAL("$\\"))) emit(mrb, self, GLOBAL("$\\"), FALSE);
   return mrb_nil_value();
 }
 

@@ -7,10 +7,9 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-#include <mruby/debug.h>
-#include <mruby/proc.h>
 #include <mruby/program.h>
 #include <mruby/script.h>
+#include <mruby/vm.h>
 
 /* Libraries that need no file, each with a constant that shows that its gem is linked. */
 static const struct {

@@ -23,8 +23,10 @@ static mrb_bool time_p(mrb_state *mrb, mrb_value value) {
   return mrb_data_check_get_ptr(mrb, value, &time_type) != NULL;
 }
 
+static long fraction_of(ticks instant) { return (long)((instant % NANOSECONDS + NANOSECONDS) % NANOSECONDS); }
+
 static mrb_value set(mrb_state *mrb, mrb_value self, ticks instant, time_zone zone) {
-  long fraction = (long)((instant % NANOSECONDS + NANOSECONDS) % NANOSECONDS);
+  long fraction = fraction_of(instant);
   ticks seconds = (instant - fraction) / NANOSECONDS;
   time_value time = {{(time_t)seconds, fraction}, zone, {0}};
   time_t shifted = (time_t)(seconds + zone.offset);
@@ -139,7 +141,9 @@ static mrb_value from_arguments(mrb_state *mrb, mrb_value cls, time_zone zone) {
   kernel_args args = kernel_get_args(mrb, 1, 7);
   ticks extra = mrb_nil_p(kernel_arg(&args, 6)) ? 0 : to_ticks(mrb, args.values[6], 1000);
   if (extra < 0 || extra >= NANOSECONDS) mrb_raise(mrb, E_ARGUMENT_ERROR, "subsecx out of range");
-  return make(mrb, mrb_class_ptr(cls), from_fields(mrb, &args, zone) + extra, zone);
+  ticks instant = from_fields(mrb, &args, zone);
+  if (!mrb_nil_p(kernel_arg(&args, 6))) instant += extra - fraction_of(instant);
+  return make(mrb, mrb_class_ptr(cls), instant, zone);
 }
 
 static mrb_value time_s_utc(mrb_state *mrb, mrb_value cls) { return from_arguments(mrb, cls, utc_zone); }
@@ -365,6 +369,9 @@ void kernel_init_time(mrb_state *mrb) {
   METHOD(time, "ctime", time_ctime, MRB_ARGS_NONE());
   METHOD(time, "asctime", time_ctime, MRB_ARGS_NONE());
   METHOD(time, "subsec", time_subsec, MRB_ARGS_NONE());
+  METHOD(time, "tv_sec", time_to_i, MRB_ARGS_NONE());
+  METHOD(time, "tv_usec", time_usec, MRB_ARGS_NONE());
+  METHOD(time, "tv_nsec", time_nsec, MRB_ARGS_NONE());
   METHOD(time, "usec", time_usec, MRB_ARGS_NONE());
   METHOD(time, "nsec", time_nsec, MRB_ARGS_NONE());
   METHOD(time, "year", time_year, MRB_ARGS_NONE());
