@@ -205,8 +205,9 @@ mrb_value enumerator_with_size(mrb_state* mrb, mrb_value receiver, mrb_sym name,
 }
 
 mrb_value to_enum(mrb_state* mrb, mrb_value self, Optional name, Rest values, Block size) {
-  return enumerator_with_size(mrb, self, name ? mrb_obj_to_sym(mrb, name.value) : MRB_SYM(each), values,
-                              size.kept(mrb));
+  mrb_sym method = MRB_SYM(each);
+  if (name) method = mrb_obj_to_sym(mrb, name.value);
+  return enumerator_with_size(mrb, self, method, values, size.kept(mrb));
 }
 
 mrb_value sized_enum(mrb_state* mrb, mrb_value self, mrb_value name, Rest values) {
