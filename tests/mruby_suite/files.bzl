@@ -1,6 +1,6 @@
 """The files of mruby's own test suite, by their paths in its archive."""
 
-# The socket tests that look up host names or open Internet sockets are left out.
+# Left out: regexperror.rb, which is all comment, and the socket tests that need names or the Internet.
 TESTS = [
     "test/t/argumenterror.rb",
     "test/t/array.rb",
@@ -34,7 +34,6 @@ TESTS = [
     "test/t/proc.rb",
     "test/t/range.rb",
     "test/t/rangeerror.rb",
-    "test/t/regexperror.rb",
     "test/t/runtimeerror.rb",
     "test/t/standarderror.rb",
     "test/t/string.rb",

@@ -159,8 +159,11 @@ void cg_super(scope *s, const node *n) {
   const scope *home = cg_home(s, &levels);
   mrb_bool bare = type_of(n) == NODE_ZSUPER;
   if (bare && home->kind != SCOPE_METHOD) {
+    label no_method = {0}; /* Then SUPER itself raises. */
+    cg_send(s, OP_SSEND, base, SYM_Q(__defined_super), 0);
+    cg_jump(s, OP_JMPNOT, base, &no_method);
     cg_send(s, OP_SSEND, base, SYM(__bare_super_outside_def), 0);
-    return;
+    cg_bind(s, &no_method);
   }
   int counts = bare ? push_parameters(s, home, levels) : push_arguments(s, n->cdr);
   if (block_of(n->cdr) || home->kind != SCOPE_METHOD) {
