@@ -4,35 +4,20 @@ load("@mruby//:files.bzl", "STOCK_FILES")
 load("@mruby//:manifests.bzl", "MANIFESTS")
 load("//rules/private:gem.bzl", "builtin_gem")
 
-_STOCK = ["mruby-" + name for name in """
-    array-ext catch class-ext math complex cmath compar-ext data dir fiber enumerator enum-chain enum-ext
-    enum-lazy errno error exit hash-ext io kernel-ext metaprog proc-ext method numeric-ext object-ext
-    objectspace os-memsize pack print random range-ext rational set sleep socket sprintf string-ext struct
-    symbol-ext time toplevel-ext binding eval proc-binding bigint compiler
-""".replace("\n", " ").split(" ") if name]
-
+# mruby's other standard gems are replaced by ours.
+_STOCK = ["mruby-cmath", "mruby-errno", "mruby-io", "mruby-socket", "mruby-compiler"]
 _OURS = ["heap", "vm", "numeric", "string", "collections", "kernel", "syntax", "regexp", "eval"]
 
 # In initialisation order.
 GEMS = _STOCK + _OURS
 
 # They need the parser, or let a program run code that the compiler has not seen.
-EVAL_GEMS = ["mruby-binding", "mruby-eval", "mruby-proc-binding", "mruby-compiler", "syntax", "eval"]
+EVAL_GEMS = ["mruby-compiler", "syntax", "eval"]
 
-_DEPENDENCIES = {
-    "eval": [gem for gem in EVAL_GEMS if gem != "eval"],
-    "mruby-cmath": ["mruby-complex"],
-    "mruby-complex": ["mruby-math"],
-    "mruby-enum-chain": ["mruby-enumerator"],
-    "mruby-enum-lazy": ["mruby-enum-ext", "mruby-enumerator"],
-    "mruby-enumerator": ["mruby-fiber"],
-    "mruby-hash-ext": ["mruby-array-ext"],
-    "mruby-method": ["mruby-proc-ext"],
-    "mruby-os-memsize": ["mruby-objectspace"],
-    "mruby-proc-binding": ["mruby-binding", "mruby-proc-ext"],
-    "mruby-set": ["mruby-enumerator", "mruby-hash-ext"],
-    "mruby-socket": ["mruby-error", "mruby-io"],
-}
+# A program can do without these and EVAL_GEMS.
+OPTIONAL_GEMS = ["mruby-cmath", "mruby-socket", "regexp"]
+
+_DEPENDENCIES = {"eval": ["mruby-compiler", "syntax"]}
 
 def _matches(path, pattern):
     """Matches a pattern in which `*` stands for any text, slashes included."""

@@ -1,8 +1,8 @@
 # Says which of some gems' features this build has.
-features = { "Math" => Object.const_defined?(:Math) }
+features = %w[CMath Socket].to_h { |name| [name, Object.const_defined?(name)] }
 features["eval"] = begin
   eval("6 * 7") == 42
-rescue NoMethodError, NotImplementedError
+rescue NotImplementedError
   false
 end
 features.each { |name, present| puts "#{name}: #{present}" }

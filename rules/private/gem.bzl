@@ -5,7 +5,7 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "MRBC_ATTRS", "mrbc")
-load(":cc.bzl", "header_context")
+load(":cc.bzl", "compile_sources", "header_context")
 
 MrubyGemInfo = provider(
     doc = "A set of gems.",
@@ -26,6 +26,13 @@ def collect_gems(targets):
 
 def units_of(gems):
     return [gem.unit for gem in gems if gem.unit]
+
+def compile_foreign_c(ctx, gem, mruby, copts):
+    """Compiles the C and C++ of a gem that is not built in, against mruby's compilation context."""
+
+    # The symbol table is fixed before the gem is known, so its MRB_SYM interns at run time.
+    flags = copts + ["-DMRB_NO_PRESYM"] + gem.foreign.copts
+    return compile_sources(ctx, "%s_gem_%s" % (ctx.label.name, gem.name), gem.foreign.srcs, [mruby, gem.foreign.cc_info.compilation_context], flags)
 
 def _gc_permissions(ctx, gems, hosted):
     # C code written for stock mruby may keep an address where the collector cannot see it.

@@ -5,7 +5,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "MRBC_ATTRS", "mrbc")
 load(":cc.bzl", "CC_ATTRS", "CC_RULE", "LINK_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_sources", "header_context", "link", "merge_objects")
-load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "gem_init_source", "units_of")
+load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "compile_foreign_c", "gem_init_source", "units_of")
 load(":settings.bzl", "SettingsInfo", "clear_settings")
 
 _WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter"]
@@ -110,8 +110,11 @@ def _interpreter_impl(ctx):
     libmruby = ctx.attr.libmruby[CcInfo]
     contexts = [libmruby.compilation_context]
     copts = ctx.attr._settings[SettingsInfo].copts
-    objects = merge_objects([_compile(ctx, contexts, copts), compile_sources(ctx, name + "_init", srcs, contexts, copts)])
-    return [DefaultInfo(executable = link(ctx, objects, [libmruby.linking_context], PROGRAM_LINK_FLAGS))]
+    foreign = [gem for gem in gems if gem.foreign]
+    objects = [_compile(ctx, contexts, copts), compile_sources(ctx, name + "_init", srcs, contexts, copts)]
+    objects += [compile_foreign_c(ctx, gem, contexts[0], copts) for gem in foreign]
+    deps = [gem.foreign.cc_info.linking_context for gem in foreign] + [libmruby.linking_context]
+    return [DefaultInfo(executable = link(ctx, merge_objects(objects), deps, PROGRAM_LINK_FLAGS))]
 
 interpreter = rule(
     doc = "A program that loads core Ruby as bytecode, and so owes nothing to bc2cpp.",

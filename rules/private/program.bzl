@@ -5,14 +5,14 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "BC2CPP_ATTRS", "bc2cpp", "translate_unit")
 load(":cc.bzl", "CC_ATTRS", "CC_RULE", "PROGRAM_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_generated", "compile_sources", "link", "merge_objects")
-load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "gem_init_source", "units_of")
+load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "compile_foreign_c", "gem_init_source", "units_of")
 load(":library.bzl", "LIBRARY_ATTRS", "ruby_library", "source_name")
 load(":runtime.bzl", "RuntimeInfo")
 load(":settings.bzl", "SETTINGS_ATTRS", "apply_settings")
 
 _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETTINGS_ATTRS | {
     "base_gems": attr.label(
-        doc = "The set of gems that `gems` adds to. `@rules_mruby//mruby:no_gems` is the smallest.",
+        doc = "The set of gems that `gems` adds to. `@rules_mruby//mruby:core_gems` is the smallest.",
         default = "//rules:base_gems",
         providers = [MrubyGemInfo],
     ),
@@ -23,7 +23,7 @@ _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETT
         allow_single_file = [".rb"],
     ),
     "shards": attr.int(doc = "How many C++ files share the code. More compile in parallel, and an edit recompiles less.", default = 8),
-    "_core": attr.label(default = "//mruby:no_gems"),
+    "_core": attr.label(default = "//mruby:core_gems"),
     "_disable": attr.label(default = "//rules:disable"),
     "_line_directives": attr.label(default = "//rules:line_directives"),
     "_runtime": attr.label(default = "//mruby:runtime", cfg = apply_settings),
@@ -65,10 +65,7 @@ def _translate(ctx, library, main, gems, init):
 def _compile_foreign_gem(ctx, runtime, gem, core):
     name = "%s_gem_%s" % (ctx.label.name, gem.name)
     mruby = runtime.libmruby.compilation_context
-
-    # The symbol table is fixed before the gem is known, so its MRB_SYM interns at run time.
-    flags = runtime.copts + ["-DMRB_NO_PRESYM"] + gem.foreign.copts
-    objects = [compile_sources(ctx, name, gem.foreign.srcs, [mruby, gem.foreign.cc_info.compilation_context], flags)]
+    objects = [compile_foreign_c(ctx, gem, mruby, runtime.copts)]
     if gem.unit:
         objects.append(compile_generated(ctx, name, translate_unit(ctx, gem.unit, core), [mruby], runtime.copts))
     return merge_objects(objects)

@@ -98,30 +98,6 @@ TESTS = [
     "mrbgems/mruby-toplevel-ext/test/toplevel.rb",
 ]
 
-# These need the eval gem.
-NEED_EVAL = [
-    "mrbgems/mruby-binding/test/binding.rb",
-    "mrbgems/mruby-eval/test/binding.rb",
-    "mrbgems/mruby-eval/test/eval.rb",
-    "mrbgems/mruby-proc-binding/test/proc-binding.rb",
-]
-
-# These need helpers.c and HELPER_SRCS, as a gem named suite_helpers.
-NEED_HELPERS = [
-    "test/t/vformat.rb",
-    "mrbgems/mruby-binding/test/binding.rb",
-    "mrbgems/mruby-dir/test/dir.rb",
-    "mrbgems/mruby-error/test/exception.rb",
-    "mrbgems/mruby-fiber/test/fiber2.rb",
-    "mrbgems/mruby-io/test/file.rb",
-    "mrbgems/mruby-io/test/file_test.rb",
-    "mrbgems/mruby-io/test/io.rb",
-    "mrbgems/mruby-proc-binding/test/proc-binding.rb",
-    "mrbgems/mruby-proc-ext/test/proc.rb",
-    "mrbgems/mruby-socket/test/unix.rb",
-    "mrbgems/mruby-test-inline-struct/test/inline.rb",
-]
-
 # What helpers.c calls.
 HELPER_SRCS = [
     "mrbgems/mruby-binding/test/binding.c",

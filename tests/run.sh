@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# Makes a test of any command.
+exec "$@"
