@@ -38,7 +38,7 @@ p ["a\nb\r\nc".lines, "a\nb\r\nc".lines(chomp: true), "a-b-".lines("-"), "a\n\n\
 p ["añ".chars, "añ".bytes, "añ".codepoints, "e\u0301🇫🇷👨‍👩‍👧\r\n".grapheme_clusters.map(&:size)]
 seen = []
 "añ".each_char { |c| seen << c }.each_byte { |b| seen << b }.each_line { |l| seen << l }.split("") { |f| seen << f }
-p seen, "añb".each_char.with_index.to_a, "a\nb\n".each_line.to_a
+p seen, "añb".each_char.with_index.to_a, "a\nb\n".each_line(chomp: true).to_a, "añb".each_char.size
 
 puts "-- trim and pad"
 p ["\0 a b \t\0".strip, " a ".lstrip, " a ".rstrip, "a".dup.strip!, "xxayx".strip("x-y")]
@@ -78,7 +78,7 @@ p [:ab.size, :é.upcase, :az.succ, :abc[1..], :abc.start_with?("ab"), :a.casecmp
 puts "-- identity"
 frozen = "abc".dup.freeze
 p [(+frozen).frozen?, (-"ab".dup).equal?(-"ab".dup), String.new("a"), String.try_convert(1), { "é" => 1 }["é".dup]]
-p(%i[upcase! strip! chomp! reverse! succ! clear squeeze!].map { |name| frozen.send(name) rescue :refused }.uniq)
+p(%i[upcase! strip! chomp! reverse! succ! clear squeeze!].map { |name| frozen.send(name) rescue $!.class }.uniq)
 label = Class.new(String).new("tag")
 p [label.upcase.class, label.to_s.class, label == "tag", label.dup.class == label.class]
 convertible = Object.new
