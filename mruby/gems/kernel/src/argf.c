@@ -27,10 +27,9 @@ static mrb_bool advance(mrb_state *mrb) {
 
 /* The first answer other than nil that a stream gives to `method`. */
 static mrb_value next_item(mrb_state *mrb, mrb_sym method) {
-  const mrb_value *argv;
-  mrb_int argc;
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   mrb_value file, item = mrb_nil_value();
-  mrb_get_args(mrb, "*", &argv, &argc);
   while (!mrb_nil_p(file = current(mrb))) {
     item = mrb_funcall_argv(mrb, file, method, argc, argv);
     if (!mrb_nil_p(item) || !advance(mrb)) break;

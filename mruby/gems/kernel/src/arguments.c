@@ -2,8 +2,8 @@
 #include "kernel.h"
 
 kernel_args kernel_get_args(mrb_state *mrb, int min, int max) {
-  kernel_args args = {.options = mrb_nil_value()};
-  mrb_get_args(mrb, "*&", &args.values, &args.count, &args.block);
+  const mrb_callinfo *call = mrb_vm_args(mrb);
+  kernel_args args = {call->argv, call->argc, mrb_nil_value(), mrb_vm_keep_block(mrb, call->block)};
   if (args.count > min && mrb_hash_p(args.values[args.count - 1])) args.options = args.values[--args.count];
   if (args.count < min || (max >= 0 && args.count > max)) mrb_argnum_error(mrb, args.count, min, max);
   return args;
@@ -15,13 +15,11 @@ mrb_value kernel_option(mrb_state *mrb, const kernel_args *args, mrb_sym name) {
 }
 
 mrb_value kernel_enumerator(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_value call = mrb_ary_new(mrb);
-  mrb_ary_push(mrb, call, mrb_symbol_value(mrb_get_mid(mrb)));
-  mrb_get_args(mrb, "*", &argv, &argc);
-  for (mrb_int i = 0; i < argc; i++) mrb_ary_push(mrb, call, argv[i]);
-  return mrb_funcall_argv(mrb, self, MRB_SYM(to_enum), RARRAY_LEN(call), RARRAY_PTR(call));
+  const mrb_callinfo *call = mrb_vm_args(mrb);
+  mrb_value args = mrb_ary_new_from_values(mrb, call->argc, call->argv);
+  mrb_ary_unshift(mrb, args, mrb_symbol_value(call->mid));
+  return mrb_vm_send(mrb, mrb_undef_value(), self, MRB_SYM(to_enum), RARRAY_LEN(args), RARRAY_PTR(args),
+                     call->keywords, mrb_nil_value());
 }
 
 mrb_value kernel_to_path(mrb_state *mrb, mrb_value value) {

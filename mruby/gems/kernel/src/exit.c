@@ -159,7 +159,7 @@ int kernel_run_to_end(mrb_state *mrb, mrb_protect_error_func *body, void *data) 
   while (RARRAY_LEN(blocks)) {
     mrb_value block = mrb_ary_pop(mrb, blocks);
     mrb_gc_protect(mrb, block);
-    SET_GLOBAL("$!", last);
+    mrb->errinfo = last;
     mrb_value raised = attempt(mrb, kernel_call_block, &block);
     report(mrb, raised);
     if (!mrb_nil_p(raised)) last = raised;

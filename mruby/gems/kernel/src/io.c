@@ -67,11 +67,10 @@ static mrb_value call_close(mrb_state *mrb, mrb_value io) {
 }
 
 static mrb_value io_s_open(mrb_state *mrb, mrb_value cls) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_value block;
-  mrb_get_args(mrb, "*&", &argv, &argc, &block);
-  mrb_value io = mrb_obj_new(mrb, mrb_class_ptr(cls), argc, argv);
+  const mrb_callinfo *call = mrb_vm_args(mrb);
+  mrb_value block = mrb_vm_keep_block(mrb, call->block);
+  mrb_value io = mrb_vm_send(mrb, mrb_undef_value(), cls, MRB_SYM(new), call->argc, call->argv,
+                             call->keywords, mrb_nil_value());
   return mrb_nil_p(block) ? io : kernel_yield_ensure(mrb, block, io, call_close, io);
 }
 

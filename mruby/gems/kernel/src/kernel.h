@@ -22,6 +22,7 @@
 #include <mruby/presym.h>
 #include <mruby/string.h>
 #include <mruby/variable.h>
+#include <mruby/vm.h>
 
 #define METHOD(cls, name, func, aspec) mrb_define_method(mrb, cls, name, func, aspec)
 #define CLASS_METHOD(cls, name, func, aspec) mrb_define_class_method(mrb, cls, name, func, aspec)

@@ -14,9 +14,8 @@ static void flush_if_sync(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value io_write(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc, size = 0;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc, size = 0;
   for (mrb_int i = 0; i < argc; i++) size += write_object(mrb, self, argv[i]);
   flush_if_sync(mrb, self);
   return mrb_int_value(mrb, size);
@@ -65,9 +64,8 @@ static void put_lines(mrb_state *mrb, mrb_value io, mrb_int argc, const mrb_valu
 }
 
 static mrb_value io_puts(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   put_lines(mrb, self, argc, argv);
   return mrb_nil_value();
 }
@@ -81,9 +79,8 @@ void kernel_puts(mrb_state *mrb, mrb_value io, mrb_int argc, const mrb_value *ar
 }
 
 static mrb_value io_print(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   if (argc == 0) emit(mrb, self, GLOBAL("$_"), FALSE);
   for (mrb_int i = 0; i < argc; i++) {
     if (i && !mrb_nil_p(GLOBAL("$,"))) emit(mrb, self, GLOBAL("$,"), FALSE);
@@ -99,9 +96,8 @@ static mrb_value print_formatted(mrb_state *mrb, mrb_value io, mrb_int argc, con
 }
 
 static mrb_value io_printf(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   return print_formatted(mrb, self, argc, argv);
 }
 
@@ -136,10 +132,9 @@ void kernel_init_output(mrb_state *mrb, struct RClass *cls) {
 }
 
 static mrb_value f_puts(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   mrb_value io = GLOBAL("$stdout");
-  mrb_get_args(mrb, "*", &argv, &argc);
   /* An object that only has `write` finds this very method as its `puts`. */
   if (mrb_obj_eq(mrb, io, self)) {
     put_lines(mrb, io, argc, argv);
@@ -153,17 +148,15 @@ static mrb_value f_print(mrb_state *mrb, mrb_value self) { return io_print(mrb, 
 static mrb_value f_putc(mrb_state *mrb, mrb_value self) { return io_putc(mrb, GLOBAL("$stdout")); }
 
 static mrb_value f_printf(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   if (argc && !mrb_string_p(argv[0])) return print_formatted(mrb, argv[0], argc - 1, argv + 1);
   return print_formatted(mrb, GLOBAL("$stdout"), argc, argv);
 }
 
 static mrb_value f_p(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   for (mrb_int i = 0; i < argc; i++) {
     mrb_value text = mrb_inspect(mrb, argv[i]);
     emit(mrb, GLOBAL("$stdout"), text, TRUE);

@@ -124,9 +124,8 @@ static mrb_value file_s_split(mrb_state *mrb, mrb_value cls) {
 }
 
 static mrb_value file_s_join(mrb_state *mrb, mrb_value cls) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   mrb_value parts =
       mrb_funcall_argv(mrb, mrb_ary_new_from_values(mrb, argc, argv), MRB_SYM(flatten), 0, NULL);
   mrb_value joined = mrb_str_new(mrb, NULL, 0);

@@ -201,9 +201,8 @@ static mrb_value pretty_inspect(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value f_pp(mrb_state *mrb, mrb_value self) {
-  const mrb_value *argv;
-  mrb_int argc;
-  mrb_get_args(mrb, "*", &argv, &argc);
+  const mrb_value *argv = mrb_vm_args(mrb)->argv;
+  mrb_int argc = mrb_vm_args(mrb)->argc;
   for (mrb_int i = 0; i < argc; i++) {
     mrb_value text = pretty_inspect(mrb, argv[i]);
     kernel_puts(mrb, GLOBAL("$stdout"), 1, &text);

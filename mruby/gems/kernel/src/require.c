@@ -9,7 +9,6 @@
 
 #include <mruby/program.h>
 #include <mruby/script.h>
-#include <mruby/vm.h>
 
 /* Libraries that need no file, each with a constant that shows that its gem is linked. */
 static const struct {
