@@ -98,8 +98,7 @@ func (g *generator) method(index int, receiver string, overriding bool) *node {
 }
 
 func (g *generator) class(header string, inherits bool) *node {
-	list := []*node{statement("attr_accessor :n, :f, :v"), statement("def initialize§\nend", g.instanceVariables()),
-		statement(`def inspect = "#{self.class}(#{[@n, @m, @f, @v, @list].inspect})"`)}
+	list := []*node{statement("attr_accessor :n, :f, :v"), statement("def initialize§\nend", g.instanceVariables())}
 	for index := range g.methods {
 		if g.oneIn(3) {
 			list = append(list, g.method(index, "", inherits && g.oneIn(2)))
@@ -107,7 +106,8 @@ func (g *generator) class(header string, inherits bool) *node {
 			list = append(list, statement("public :§", g.methods[index].name))
 		}
 	}
-	return statement("class §§\nend", header, body(list...))
+	// inspect is not a statement of its own, or shrinking could leave addresses in the output.
+	return statement("class §\n  def inspect = [self.class, @n, @m, @f, @v, @list].inspect§\nend", header, body(list...))
 }
 
 const reporter = `def failed(error)

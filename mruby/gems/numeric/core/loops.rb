@@ -21,7 +21,7 @@ end
 
 class Integer
   def times
-    return __counting_enumerator(:times, 1, self) unless block_given?
+    return __enum(:times) unless block_given?
 
     i = 0
     while i < self
@@ -32,7 +32,7 @@ class Integer
   end
 
   def upto(limit)
-    return __counting_enumerator(:upto, self, limit, limit) unless block_given?
+    return __enum(:upto, limit) unless block_given?
 
     i = self
     while i <= limit
@@ -43,7 +43,7 @@ class Integer
   end
 
   def downto(limit)
-    return __counting_enumerator(:downto, limit, self, limit) unless block_given?
+    return __enum(:downto, limit) unless block_given?
 
     i = self
     while i >= limit
@@ -51,9 +51,5 @@ class Integer
       i -= 1
     end
     self
-  end
-
-  def __counting_enumerator(name, low, high, *arguments)
-    to_enum(name, *arguments) { low > high ? 0 : low.__step_size(high, 1) }
   end
 end

@@ -266,7 +266,10 @@ class IndexSource {
 
   mrb_int below(mrb_state* mrb, mrb_int count) const {
     if (twister_) return up_to(*twister_, count - 1);
-    mrb_int index = mrb_bint_as_int(mrb, to_integer(mrb, send(mrb, random_, MRB_SYM(rand), fixnum(count))));
+    // Kernel's private `rand` does not make an object a generator.
+    mrb_value drawn =
+        mrb_funcall_id(mrb, random_, MRB_SYM(public_send), 2, mrb_symbol_value(MRB_SYM(rand)), fixnum(count));
+    mrb_int index = mrb_bint_as_int(mrb, to_integer(mrb, drawn));
     if (index < 0 || index >= count)
       mrb_raisef(mrb, E_RANGE_ERROR, "random number too %s %i", index < 0 ? "small" : "big", index);
     return index;
