@@ -115,14 +115,18 @@ static size_t struct_size(enum mrb_vtype tt) {
   }
 }
 
-MRB_API struct RBasic *mrb_obj_alloc(mrb_state *mrb, enum mrb_vtype tt, struct RClass *c) {
+MRB_HEAP_INLINE struct RBasic *new_instance(mrb_state *mrb, struct RClass *c, size_t slot_count) {
+  struct RObject *object = mrb_heap_object(mrb, c, slot_count);
+  mrb_gc_arena_push(mrb, object);
+  return (struct RBasic *)object;
+}
+
+__attribute__((noinline)) static struct RBasic *new_of_any_type(mrb_state *mrb, enum mrb_vtype tt,
+                                                                struct RClass *c) {
   check_instance_type(mrb, tt, c);
   switch (tt) {
-    case MRB_TT_OBJECT: {
-      struct RObject *object = mrb_heap_object(mrb, c, mrb_class_next_instance_slots(mrb, c));
-      mrb_gc_arena_push(mrb, object);
-      return (struct RBasic *)object;
-    }
+    case MRB_TT_OBJECT:
+      return new_instance(mrb, c, mrb_class_next_instance_slots(mrb, c));
     case MRB_TT_ARRAY:
     case MRB_TT_STRUCT:
       return (struct RBasic *)mrb_ary_alloc(mrb, tt, c, 0);
@@ -143,6 +147,12 @@ MRB_API struct RBasic *mrb_obj_alloc(mrb_state *mrb, enum mrb_vtype tt, struct R
     default:
       return mrb_obj_alloc_sized(mrb, tt, c, struct_size(tt));
   }
+}
+
+MRB_API struct RBasic *mrb_obj_alloc(mrb_state *mrb, enum mrb_vtype tt, struct RClass *c) {
+  if (tt == MRB_TT_OBJECT && c && c->layout && c->layout->next_slots)
+    return new_instance(mrb, c, c->layout->next_slots);
+  return new_of_any_type(mrb, tt, c);
 }
 
 MRB_API mrb_value mrb_heap_boxed_float(mrb_state *mrb, mrb_float f) {

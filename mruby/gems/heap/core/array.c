@@ -160,13 +160,6 @@ MRB_API struct RArray *mrb_ary_alloc(mrb_state *mrb, enum mrb_vtype tt, struct R
   return a;
 }
 
-MRB_API struct RArray *mrb_heap_array_at(mrb_state *mrb, mrb_alloc_site *site) {
-  size_t capa = mrb_site_capacity(mrb, site, MRB_ARY_EMBED_LEN_MAX);
-  struct RArray *a = mrb_heap_array(mrb, MRB_TT_ARRAY, mrb->array_class, capa, 0);
-  mrb_site_record(mrb, site, a);
-  return a;
-}
-
 MRB_API mrb_value mrb_ary_new_capa(mrb_state *mrb, mrb_int capa) {
   return mrb_obj_value(mrb_ary_alloc(mrb, MRB_TT_ARRAY, mrb->array_class, capa));
 }

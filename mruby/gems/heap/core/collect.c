@@ -13,6 +13,7 @@ enum {
   // Marking cannot see all malloced memory, so this multiple of the limit forces a full collection.
   MALLOC_PER_OLD = 16,
   STEP_BYTES = 16 << 10,  // allocated between incremental steps
+  GRAY_MIN_CAPACITY = 1024,
   DEFAULT_INTERVAL_RATIO = 160,
   DEFAULT_STEP_RATIO = 200,
 };
@@ -96,6 +97,14 @@ static void free_stack(mrb_state *mrb, pointer_stack *stack) {
   *stack = (pointer_stack){0};
 }
 
+// Some of it always stays, so that marking works when memory has run out.
+static void shrink_gray(mrb_state *mrb) {
+  pointer_stack *gray = &mrb->gc.heap->gray;
+  if (gray->count || gray->capacity == GRAY_MIN_CAPACITY) return;
+  void **items = raw_realloc(mrb, gray->items, GRAY_MIN_CAPACITY * sizeof *items);
+  if (items) *gray = (pointer_stack){.items = items, .capacity = GRAY_MIN_CAPACITY};
+}
+
 // Returns the bytes that may be allocated before the next full collection.
 static size_t end_full(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
@@ -129,7 +138,7 @@ static void collect_full(mrb_state *mrb, full_reason reason) {
   heap->mode = TRACE_MARK;
   free_stack(mrb, &heap->misfits);
   free_stack(mrb, &heap->raw_words);
-  if (!heap->gray.count) free_stack(mrb, &heap->gray);
+  shrink_gray(mrb);
   size_t headroom = end_full(mrb);
   mrb_heap_release(mrb, reason == FULL_AUTOMATIC   ? headroom
                         : reason == FULL_EMERGENCY ? 0
@@ -149,11 +158,7 @@ static void step(mrb_state *mrb) {
       mrb_heap_mark_roots(mrb);
       break;
     case MRB_GC_STATE_MARK:
-      if (!heap->gray.count) {
-        end_marking(mrb);
-      } else {
-        mrb_heap_drain(mrb, work);
-      }
+      if (mrb_heap_drain(mrb, work)) end_marking(mrb);
       break;
     case MRB_GC_STATE_SWEEP:
       if (mrb_heap_sweep(mrb, work)) {
@@ -224,6 +229,7 @@ void mrb_gc_init(mrb_state *mrb, mrb_gc *gc) {
   grant(heap, 2 * NURSERY_MIN_BYTES);  // Most of what start-up allocates stays.
   gc->heap = heap;
   gc->epoch = 1;
+  shrink_gray(mrb);
 }
 
 void mrb_gc_destroy(mrb_state *mrb, mrb_gc *gc) {

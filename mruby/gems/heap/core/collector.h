@@ -58,6 +58,14 @@ typedef struct pointer_stack {
   size_t count, capacity;
 } pointer_stack;
 
+typedef struct mrb_layout {
+  iv_tbl names;         // a name's position is its slot
+  uint32_t guaranteed;  // every instance of the class and its subclasses has this many slots
+  uint32_t next_slots;  // what the next instance gets, or 0 if that must be worked out
+  mrb_bool sealed;      // an instance or a subclass depends on `guaranteed`
+  mrb_bool instantiated;
+} mrb_layout;
+
 // What tracing does with each reference.
 typedef enum { TRACE_MARK, TRACE_MARK_AND_PIN, TRACE_FORWARD, TRACE_VERIFY } trace_mode;
 

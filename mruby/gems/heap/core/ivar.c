@@ -9,7 +9,6 @@
 #include "collector.h"
 
 #include <mruby/hash.h>
-#include <mruby/presym.h>
 #include <mruby/string.h>
 // Last, as it declares more for each header above.
 #include <mruby/internal.h>

@@ -8,13 +8,6 @@ enum {
   FIRST_INSTANCE_SLOTS = 29,
 };
 
-typedef struct mrb_layout {
-  iv_tbl names;         // a name's position is its slot
-  uint32_t guaranteed;  // every instance of the class and its subclasses has this many slots
-  mrb_bool sealed;      // an instance or a subclass depends on that number
-  mrb_bool instantiated;
-} mrb_layout;
-
 static int find_slot(const mrb_layout *layout, mrb_sym name) {
   const mrb_value *entry = mrb_iv_table_find(&layout->names, name);
   return entry ? (int)(entry - layout->names.values) : -1;
@@ -22,6 +15,7 @@ static int find_slot(const mrb_layout *layout, mrb_sym name) {
 
 static void add_name(mrb_state *mrb, mrb_layout *layout, mrb_sym name) {
   mrb_iv_table_put(mrb, &layout->names, name, mrb_nil_value());
+  layout->next_slots = 0;
 }
 
 static void start_layout(mrb_state *mrb, struct RClass *c, const mrb_layout *model) {
@@ -98,8 +92,9 @@ MRB_API size_t mrb_class_instance_slots(mrb_state *mrb, struct RClass *c) {
 size_t mrb_class_next_instance_slots(mrb_state *mrb, struct RClass *c) {
   mrb_layout *layout = layout_of(mrb, c);
   if (!layout) return 0;
-  size_t count = layout->instantiated || layout->names.used ? layout->names.used : FIRST_INSTANCE_SLOTS;
+  mrb_bool unknown = !layout->instantiated && !layout->names.used;
   layout->sealed = layout->instantiated = TRUE;
-  size_t bytes = sizeof(struct RObject) + count * sizeof(mrb_value);
-  return (mrb_slot_round(bytes) - sizeof(struct RObject)) / sizeof(mrb_value);
+  if (unknown) return FIRST_INSTANCE_SLOTS;
+  size_t bytes = sizeof(struct RObject) + layout->names.used * sizeof(mrb_value);
+  return layout->next_slots = (mrb_slot_round(bytes) - sizeof(struct RObject)) / sizeof(mrb_value);
 }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "collector.h"
 
@@ -22,8 +23,19 @@ enum { AMBIGUOUS_WORD_COST = 32 };
 // How firmly a reference holds its object in place.
 typedef enum { HOLD_LOOSE, HOLD_ADDRESS, HOLD_CONTENTS } hold;
 
+// Without memory to grow, the stack forgets its older half. They are found again by a pass over the
+// heap, while the newer half carries on to the end of any long chain.
+__attribute__((noinline)) static void overflow(mrb_heap *heap, pointer_stack *stack, struct RBasic *object) {
+  heap->overflowed = TRUE;
+  if (!stack->count) return;
+  size_t kept = stack->count / 2;
+  memmove(stack->items, stack->items + stack->count - kept, kept * sizeof *stack->items);
+  stack->items[kept] = object;
+  stack->count = kept + 1;
+}
+
 MRB_HEAP_INLINE void push_marked(mrb_state *mrb, pointer_stack *stack, struct RBasic *object) {
-  if (UNLIKELY(!stack_push(mrb, stack, object))) mrb->gc.heap->overflowed = TRUE;
+  if (UNLIKELY(!stack_push(mrb, stack, object))) overflow(mrb->gc.heap, stack, object);
 }
 
 // Marks an unmarked object, and returns the size of its slot.

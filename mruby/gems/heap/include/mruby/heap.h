@@ -119,29 +119,14 @@ MRB_HEAP_INLINE mrb_value mrb_heap_float(mrb_state *mrb, mrb_float f) {
 typedef struct mrb_alloc_site {
   const void *last;
   uint32_t epoch;
-  uint32_t expected_len;
+  uint32_t estimate;
 } mrb_alloc_site;
 
-// The capacity, at most `max`, to give the site's next object. It looks at how long the last one
-// has become; Arrays and Strings keep their length in the same place.
-MRB_HEAP_INLINE size_t mrb_site_capacity(mrb_state *mrb, mrb_alloc_site *site, size_t max) {
-  if (site->epoch == mrb->gc.epoch) {
-    size_t reached, expected = site->expected_len;
-    __builtin_memcpy(&reached, (const char *)site->last + sizeof(struct RBasic), sizeof reached);
-    if (reached > max) reached = 0;  // No slot would have held it.
-    site->expected_len = (uint32_t)(reached > expected ? (expected + reached + 1) / 2
-                                                       : expected - (expected - reached + 7) / 8);
-  }
-  return site->expected_len;
-}
-
-MRB_HEAP_INLINE void mrb_site_record(mrb_state *mrb, mrb_alloc_site *site, const void *object) {
-  site->last = object;
-  site->epoch = mrb->gc.epoch;
-}
-
-// An empty Array of the size that the site's have tended to reach. It is not put in the arena.
+// An empty Array, or a String that starts as static text with a NUL after it, in a slot of the
+// size that the site's objects have tended to need. Neither is put in the arena.
 MRB_API struct RArray *mrb_heap_array_at(mrb_state *mrb, mrb_alloc_site *site);
+MRB_API struct RString *mrb_heap_string_at(mrb_state *mrb, mrb_alloc_site *site, const char *text,
+                                           mrb_int len);
 
 // Write barriers. An object needs none between its allocation and the next one.
 
