@@ -53,6 +53,14 @@ func (b *Body) Root() *Body {
 	return b
 }
 
+// Within reports whether the body is outer or is nested in it.
+func (b *Body) Within(outer *Body) bool {
+	for b != nil && b != outer {
+		b = b.Parent
+	}
+	return b != nil
+}
+
 // Params counts the values that a call binds: the positional ones, each keyword, then the ** Hash.
 func (b *Body) Params() int {
 	n := b.Signature.Positional() + len(b.Keywords)
@@ -100,7 +108,8 @@ type Variable struct {
 	Env     *Env
 	Index   int
 	Name    string
-	Writers []*Body // the blocks that assign it
+	Users   []*Body // the blocks that read or assign it
+	Writers []*Body // those that assign it
 }
 
 // Pos is a place in the Ruby source.

@@ -53,16 +53,17 @@ const (
 
 // Block is a basic block.
 type Block struct {
-	ID      int
-	Kind    BlockKind
-	Values  []*Value
-	Control *Value
-	Pos     *Pos
-	Preds   []*Block
-	Succs   []*Block
-	Handler *Block // catches what is raised here; a block of the generic copy
-	Ensured bool   // leaving it may have to run an ensure clause
-	Func    *Func
+	ID       int
+	Kind     BlockKind
+	Values   []*Value
+	Control  *Value
+	Pos      *Pos
+	Preds    []*Block
+	Succs    []*Block
+	Handler  *Block // catches what is raised here; a block of the generic copy
+	Unlikely bool   // the analysis found no way into it
+	Ensured  bool   // leaving it may have to run an ensure clause
+	Func     *Func
 }
 
 // Func is a control-flow graph. Blocks[0] is its entry, and after Tidy they are in reverse postorder.
@@ -258,6 +259,8 @@ func (v *Value) Effect() Effect {
 	switch {
 	case v.Op == Intrinsic:
 		effect = v.Aux.(*Primitive).Effect
+	case v.Op == Point && v.Int != 0:
+		return Writes
 	case v.Op == NewRange && v.Unchecked, v.Op == ToBlock && v.Args[0].IsSymbol():
 		return Allocates
 	}
@@ -327,7 +330,7 @@ func (f *Func) Import(src *Func) ([]*Value, []*Block) {
 	values, blocks := make([]*Value, src.values), make([]*Block, src.blocks)
 	for _, b := range src.Blocks {
 		twin := f.NewBlock(b)
-		twin.Kind, twin.Pos = b.Kind, b.Pos
+		twin.Kind, twin.Pos, twin.Unlikely = b.Kind, b.Pos, b.Unlikely
 		blocks[b.ID] = twin
 		for _, v := range b.Values {
 			clone := *v

@@ -111,23 +111,14 @@ func (g *Graph) Dominates(a, b *Block) bool {
 	return g.enter[a.ID] != 0 && g.enter[a.ID] <= g.enter[b.ID] && g.enter[b.ID] <= g.exit[a.ID]
 }
 
-// Children returns the blocks that b immediately dominates.
-func (g *Graph) Children(b *Block) []*Block { return g.children[b.ID] }
+// Dominator returns the block's immediate dominator; for the entry, itself.
+func (g *Graph) Dominator(b *Block) *Block { return g.idom[b.ID] }
 
 // Retreats reports whether the edge goes back in reverse postorder.
 func (g *Graph) Retreats(from, to *Block) bool { return g.order[to.ID] <= g.order[from.ID] }
 
 // LoopOf returns the innermost loop that holds the block, or nil.
 func (g *Graph) LoopOf(b *Block) *Loop { return g.loop[b.ID] }
-
-// Outermost returns the outermost loop that holds the block, or nil.
-func (g *Graph) Outermost(b *Block) *Loop {
-	loop := g.loop[b.ID]
-	for loop != nil && loop.Parent != nil {
-		loop = loop.Parent
-	}
-	return loop
-}
 
 // Contains reports whether the block is in the loop.
 func (g *Graph) Contains(loop *Loop, b *Block) bool {

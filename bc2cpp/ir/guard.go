@@ -18,10 +18,11 @@ const (
 	RangeKind
 	ProcKind
 	IdentityKind // a fixnum, Symbol, nil, true or false
+	HeapKind
 )
 
 var kindNames = [...]string{
-	"Any", "Integer", "Float", "Symbol", "NilClass", "TrueClass", "FalseClass", "String", "Array", "Hash", "Range", "Proc", "Identity",
+	"Any", "Integer", "Float", "Symbol", "NilClass", "TrueClass", "FalseClass", "String", "Array", "Hash", "Range", "Proc", "Identity", "Heap",
 }
 
 // String is the name of the kind's class.
@@ -32,7 +33,6 @@ func (k Kind) String() string { return kindNames[k] }
 type Guard struct {
 	Assumptions []*Assumption
 	Polymorphic bool // several classes are expected to pass
-	Immediate   bool // what is checked need not be a heap object
 }
 
 // Claim is the sort of an Assumption.
@@ -40,14 +40,14 @@ type Claim uint8
 
 // The claims. The subject is the value checked, unless Kind is set. runtime/guard.h has the same names.
 const (
-	IsBuiltin      Claim = iota // Name resolves to the built-in method
+	IsBuiltin      Claim = iota // Name resolves to the built-in method, of the class that Value names
 	IsBody                      // Name resolves to Body
 	IsReader                    // Name reads the ivar in slot Int
 	IsWriter                    // Name writes it
 	HasSlot                     // the ivar Name is in slot Int
 	Instantiates                // the subject is a class of plain objects with Int slots, and they pass Guard
 	NeverRedefined              // no class has a Name of the program's own
-	HasConstant                 // Name, seen from Body or in Scope, is defined; it equals Value, is of Kind, and passes Guard
+	HasConstant                 // Name, seen from Body or in Scope, is defined; it is Value (a string names a class), is of Kind, and passes Guard
 	Passes                      // the subject passes Guard
 )
 
@@ -57,17 +57,27 @@ var claimNames = [...]string{
 
 func (c Claim) String() string { return claimNames[c] }
 
+// Access is a method's visibility, or the least that a call site can reach.
+type Access uint8
+
+// The visibilities, numbered as in mruby/vm.h.
+const (
+	Public Access = iota
+	Protected
+	Private
+)
+
 // Assumption is one thing that typed code relies on.
 type Assumption struct {
-	Claim   Claim
-	Kind    Kind
-	Private bool // the method may be private
-	Name    string
-	Int     int64
-	Body    *Body
-	Scope   *Assumption
-	Value   any
-	Guard   *Guard
+	Claim  Claim
+	Kind   Kind
+	Access Access
+	Name   string
+	Int    int64
+	Body   *Body
+	Scope  *Assumption
+	Value  any
+	Guard  *Guard
 }
 
 // Add makes the guard hold the assumption, and returns the guard's own copy.
@@ -98,14 +108,14 @@ type Slot struct {
 
 // Unit is a body ready to be emitted.
 type Unit struct {
-	Body    *Body
-	Main    *Func             // runs first
-	Generic *Func             // what Main's side exits and handlers continue in, or nil
-	Origin  map[*Value]*Value // the generic copy's twin of each environment and block in Main
-	Virtual map[*Value]bool   // the generic copy's environments and blocks that Main never builds
-	Reentry map[Edge]*Block   // the generic copy's back edges that return to Main, and where
-	Hot     bool
-	Recurs  bool // may reach itself by direct calls alone
+	Body     *Body
+	Main     *Func             // runs first
+	Generic  *Func             // what Main's side exits and handlers continue in, or nil
+	Origin   map[*Value]*Value // the generic copy's twin of each environment and block in Main
+	Virtual  map[*Value]bool   // the generic copy's environments and blocks that Main never builds
+	Reentry  map[Edge]*Block   // the generic copy's back edges that return to Main, and where
+	Handlers map[*Block]*Resume
+	Hot      bool
 }
 
 // Edge is an edge of the control-flow graph.

@@ -80,7 +80,7 @@ const (
 	Alias          // proc; Name: new; Aux: old
 	UndefMethod    // proc; Name
 	Rescues        // thrown, class
-	Rethrow        // thrown
+	Rethrow        // thrown; Int: 1 to let an exception go no further
 	JumpError      // Aux: message
 
 	// Inlined selects the inlined arm of a call: receiver; Aux: whatever the inliner expects of it.
@@ -90,8 +90,8 @@ const (
 
 // Operations of the typed copy. Those that can fail leave for the generic copy through their Exit.
 const (
-	Point   Op = iota + Inlined + 1 // the values that the generic copy needs there; Aux: *Resume
-	Resumed                         // Aux: the generic copy's *Value
+	Point   Op = iota + Inlined + 1 // the values that the generic copy needs there; Aux: *Resume; Int: 1 to save them for a handler
+	Resumed                         // Aux: the generic copy's *Value or Slot
 
 	CheckWorld    // [self]; Aux: *Guard
 	Assume        // Aux: *Guard that must hold here
@@ -139,7 +139,7 @@ const (
 	LoadSlot  // object; Name; Int: slot; may give Undef
 	NoteSet   // object, old value; Int: slot
 	StoreSlot // object, x; Name; Int: slot
-	NewObject // class; Int: slots; Aux: *Guard on the class
+	NewObject // class; Int: slots; Aux: *Guard that it passes
 
 	ArrayLen  // array
 	ArrayAt   // array, index
@@ -179,6 +179,7 @@ type Primitive struct {
 	Function string
 	Rep      Rep
 	Effect   Effect
+	Kind     Kind // of its result, if that is certain
 }
 
 type opInfo struct {
@@ -225,7 +226,7 @@ var ops = [opCount]opInfo{
 	SingletonClass: {"SingletonClass", Tagged, Opaque}, OpenClass: {"OpenClass", Tagged, Opaque},
 	OpenModule: {"OpenModule", Tagged, Opaque}, Exec: {"Exec", Tagged, Opaque}, Define: {"Define", Void, Opaque},
 	Alias: {"Alias", Void, Opaque}, UndefMethod: {"UndefMethod", Void, Opaque}, Rescues: {"Rescues", Bool, Opaque},
-	Rethrow: {"Rethrow", Void, Opaque}, JumpError: {"JumpError", Void, Opaque}, Inlined: {"Inlined", Bool, Pinned},
+	Rethrow: {"Rethrow", Void, Opaque}, JumpError: {"JumpError", Void, Opaque}, Inlined: {"Inlined", Bool, Pinned | Checks},
 
 	Point: {"Point", Void, Pinned}, Resumed: {"Resumed", Tagged, Pinned},
 	CheckWorld: {"CheckWorld", Void, Reads | Checks}, Assume: {"Assume", Void, Pinned},

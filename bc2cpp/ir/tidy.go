@@ -2,8 +2,7 @@ package ir
 
 import "slices"
 
-// Tidy drops unreachable blocks, replaced values and phis of one value, joins blocks that follow one
-// another, and puts the blocks in reverse postorder.
+// Tidy drops unreachable blocks, replaced values and phis of one value, and orders the blocks.
 func (f *Func) Tidy() {
 	f.Order()
 	for changed := true; changed; {

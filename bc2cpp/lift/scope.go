@@ -211,12 +211,13 @@ func (s *scope) findCaptures(options Options) {
 				}
 				s.Keywords = append(s.Keywords, name)
 			}
-		case rite.GetUpvar:
-			s.capture(in.C+1, in.B)
-		case rite.SetUpvar:
+		case rite.GetUpvar, rite.SetUpvar:
 			variable := s.capture(in.C+1, in.B)
-			variable.Writers = append(variable.Writers, s.Body)
-			s.outer(in.C + 1).assigned[in.B] = true
+			variable.Users = append(variable.Users, s.Body)
+			if in.Op == rite.SetUpvar {
+				variable.Writers = append(variable.Writers, s.Body)
+				s.outer(in.C + 1).assigned[in.B] = true
+			}
 		case rite.BlkPush, rite.Super:
 			usesBlock()
 		case rite.GetGV, rite.SetGV:

@@ -262,6 +262,7 @@ func (t *translator) control(in rite.Instruction) bool {
 	case rite.KArg:
 		t.set(in.A, t.params[t.keyword(in.B)])
 	case rite.Jmp:
+		t.leaveClause(t.at, in.A)
 		t.jump(in.A)
 	case rite.JmpIf:
 		t.when(t.add(ir.Truthy, t.get(in.A)), jump)
@@ -284,6 +285,7 @@ func (t *translator) control(in rite.Instruction) bool {
 		t.end(ir.Unreachable, nil)
 	case rite.Except:
 		t.set(in.A, t.get(inFlight))
+		t.enterClause()
 	case rite.Rescue:
 		t.set(in.B, t.add(ir.Rescues, t.get(in.A), t.get(in.B)))
 	case rite.RaiseIf:

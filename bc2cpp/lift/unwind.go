@@ -10,9 +10,15 @@ import (
 // An ensure clause is entered with what is in flight: nil, something thrown, or the number of a jump
 // or return that has to go on afterwards. Registers below zero are the lifter's own.
 const (
-	inFlight     = -1
-	firstCarried = -2 // for each handler, the value of a return that waits for it
+	inFlight   = -1
+	outerError = -2 // `$!` outside every clause
 )
+
+// carried holds the value of a return that waits for an ensure clause.
+func carried(handler int) int { return -3 - 2*handler }
+
+// errorIn holds `$!` in a handler's clause, or for -1 outside them all.
+func errorIn(handler int) int { return outerError - 2*(handler+1) }
 
 // departure is a way out of a protected region: a Goto to an instruction, or some return.
 type departure struct {
@@ -22,6 +28,7 @@ type departure struct {
 
 type unwinding struct {
 	handlers   []*ir.Block
+	clauses    []int               // by instruction: one more than the innermost handler whose clause it is in
 	departures map[int][]departure // that wait for each handler
 	clauseEnds map[int]clauseEnd   // by handler
 }
@@ -37,6 +44,7 @@ type clauseEnd struct {
 // openHandlers hangs every handler off the entry, so that the only values that reach one are the entry's.
 func (t *translator) openHandlers() {
 	t.departures, t.clauseEnds = map[int][]departure{}, map[int]clauseEnd{}
+	t.findClauses()
 	for range t.irep.Handlers {
 		t.handlers = append(t.handlers, t.f.NewBlock(nil))
 	}
@@ -45,9 +53,50 @@ func (t *translator) openHandlers() {
 		t.end(ir.Try, nil, next, t.handlers[i])
 		t.block = t.handlers[i]
 		t.protect(t.block, h.Target)
-		t.set(inFlight, t.add(ir.Caught))
+		caught := t.add(ir.Caught)
+		if !h.Ensure {
+			t.add(ir.Rethrow, caught).At(1)
+		}
+		t.set(inFlight, caught)
 		t.end(ir.Goto, nil, t.leader(h.Target))
 		t.block = next
+	}
+}
+
+// findClauses marks each clause's code. A rescue clause ends where the protected code jumps when it
+// succeeds, and an ensure clause at its RaiseIf.
+func (t *translator) findClauses() {
+	code := t.irep.Code
+	t.clauses = make([]int, len(code)+1)
+	for i, h := range t.irep.Handlers {
+		end := 0
+		if h.Ensure {
+			end = h.Target + 1 + slices.IndexFunc(code[h.Target:], func(in rite.Instruction) bool {
+				return in.Op == rite.RaiseIf && in.A == code[h.Target].A
+			})
+		} else if h.End < len(code) && code[h.End].Op == rite.Jmp {
+			end = code[h.End].A
+		}
+		for at := h.Target + 1; at < end; at++ {
+			t.clauses[at] = i + 1
+		}
+	}
+	if len(t.irep.Handlers) > 0 {
+		t.set(outerError, t.add(ir.GetGlobal).Named("$!"))
+	}
+}
+
+// enterClause remembers `$!`, which the runtime set if the handler caught an exception.
+func (t *translator) enterClause() {
+	if clause := t.clauses[t.at+1]; clause != t.clauses[t.at] {
+		t.set(errorIn(clause-1), t.add(ir.GetGlobal).Named("$!"))
+	}
+}
+
+// leaveClause puts `$!` back on the way from one instruction to another.
+func (t *translator) leaveClause(from, to int) {
+	if t.clauses[from] != t.clauses[to] {
+		t.add(ir.SetGlobal, t.get(errorIn(t.clauses[to]-1))).Named("$!")
 	}
 }
 
@@ -78,8 +127,10 @@ func (t *translator) leave(from int, d departure, value *ir.Value) {
 	i := t.covering(from, true)
 	if i < 0 || d.kind == ir.Goto && d.target >= t.irep.Handlers[i].Begin && d.target <= t.irep.Handlers[i].End {
 		if d.kind == ir.Goto {
+			t.leaveClause(from, d.target)
 			t.jump(d.target)
 		} else {
+			t.leaveClause(from, len(t.irep.Code))
 			t.end(d.kind, value)
 		}
 		return
@@ -88,7 +139,7 @@ func (t *translator) leave(from int, d departure, value *ir.Value) {
 		t.departures[i] = append(t.departures[i], d)
 	}
 	if value != nil {
-		t.set(firstCarried-i, value)
+		t.set(carried(i), value)
 	}
 	t.set(inFlight, t.f.Const(int64(slices.Index(t.departures[i], d))))
 	t.end(ir.Goto, nil, t.leader(t.irep.Handlers[i].Target))
@@ -103,6 +154,7 @@ func (t *translator) raiseIf(register int) {
 			t.rethrow(thrown)
 		}
 	})
+	t.leaveClause(t.at, t.at+1)
 }
 
 // clauseEndedBy returns the ensure handler whose clause the current RaiseIf ends, or -1.
@@ -130,7 +182,7 @@ func (t *translator) closeEnsures() {
 			for ; reached && done[i] < len(t.departures[i]); done[i]++ {
 				t.block, t.pos = end.block, end.pos
 				t.when(t.add(ir.Same, end.thrown, t.f.Const(int64(done[i]))), func() {
-					t.leave(end.at, t.departures[i][done[i]], t.get(firstCarried-i))
+					t.leave(end.at, t.departures[i][done[i]], t.get(carried(i)))
 				})
 				end.block, progress = t.block, true
 				t.clauseEnds[i] = end

@@ -1,0 +1,213 @@
+// Package compile runs the compiler's stages: bytecode in, C++ out.
+package compile
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/emit"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/lift"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/opt"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/rite"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+// Source is the bytecode of one Ruby file.
+type Source struct {
+	Name     string
+	Bytecode []byte
+}
+
+// Input is a program, or with no Main a part of core Ruby.
+type Input struct {
+	Sources        []Source
+	Main           string
+	LoadPath       []string
+	Core           []Source // all the core Ruby that is linked, in the order that it runs
+	Open           bool     // the eval gem or foreign C code is linked
+	Init           string   // the C function that runs the code; "" defines main
+	Shards         int
+	Disable        []string
+	LineDirectives bool
+
+	Verify bool      // checks the IR after every pass
+	Dump   string    // the label of the bodies whose IR is printed after every pass
+	Log    io.Writer // where to
+}
+
+// Require is a call that loads a file.
+type Require = world.Require
+
+// smallProgram is the size, in values, below which one shard compiles sooner than several.
+const smallProgram = 1500
+
+// Switches lists the names that Input.Disable takes.
+func Switches() []string { return opt.Switches() }
+
+// Compile returns Shards files of code, of which those that are not needed are nil, and then one of data.
+// The result depends on nothing but the input.
+func Compile(ctx context.Context, in Input) ([][]byte, error) {
+	for _, name := range in.Disable {
+		if !slices.Contains(Switches(), name) {
+			return nil, fmt.Errorf("there is no switch %q; the switches are %v", name, Switches())
+		}
+	}
+	core, files, err := liftAll(in)
+	if err != nil {
+		return nil, err
+	}
+	program := emit.Program{Files: files, LoadPath: in.LoadPath, Init: in.Init, Open: in.Open}
+	program.Main = slices.IndexFunc(in.Sources, func(s Source) bool { return s.Name == in.Main })
+	var w *world.World
+	switch {
+	case in.Main == "":
+		w, program.Main = world.Build(slices.Concat(core, files), nil, nil), -1
+	case program.Main < 0:
+		return nil, fmt.Errorf("the main file %s is not among the sources", in.Main)
+	default:
+		w = world.Build(core, files, files[program.Main])
+	}
+	analysis, err := prove.Analyse(ctx, w, files, in.Init != "")
+	if err != nil {
+		return nil, err
+	}
+	shards, err := emitAll(ctx, in, files, analysis)
+	if err != nil {
+		return nil, err
+	}
+	out := make([][]byte, len(shards), len(shards)+1)
+	for i, shard := range shards {
+		if !shard.Empty() {
+			out[i] = shard.Bytes()
+		}
+	}
+	return append(out, emit.Data(program, slices.DeleteFunc(shards, (*emit.Shard).Empty))), nil
+}
+
+func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.Analysis) ([]*emit.Shard, error) {
+	var roots []*ir.Body
+	size := 0
+	for _, file := range files {
+		file.Walk(func(body *ir.Body) {
+			if size += body.Func.Size(); body.Kind != ir.BlockBody {
+				roots = append(roots, body)
+			}
+		})
+	}
+	shards := make([]*emit.Shard, max(in.Shards, 1))
+	for i := range shards {
+		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", "of_"+in.Init, i), analysis.World, in.LineDirectives)
+	}
+	options := opt.Options{Disabled: in.Disable, Verify: in.Verify}
+	options.Observe = func(pass string, f *ir.Func) {
+		if f.Body.Label == in.Dump {
+			_, _ = fmt.Fprintf(in.Log, "after %s: %s\n", pass, f)
+		}
+	}
+	for _, root := range roots {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		units, err := opt.Optimise(root, analysis, options)
+		if err != nil {
+			return nil, err
+		}
+		hash := fnv.New32a()
+		hash.Write([]byte(root.Name))
+		shard := shards[hash.Sum32()>>8%uint32(len(shards))]
+		if size < smallProgram {
+			shard = shards[0]
+		}
+		for _, unit := range units {
+			shard.Add(unit)
+		}
+	}
+	return shards, nil
+}
+
+func liftAll(in Input) (core, files []*ir.Body, err error) {
+	// Core bodies are named for their bytecode, which a program and the compiled core have in common.
+	lifted := map[[sha256.Size]byte]*ir.Body{}
+	liftCore := func(sources []Source) (bodies []*ir.Body, err error) {
+		for _, source := range sources {
+			sum := sha256.Sum256(source.Bytecode)
+			if lifted[sum] == nil {
+				if lifted[sum], err = liftSource(source, lift.Options{Identity: string(sum[:])}); err != nil {
+					return nil, err
+				}
+			}
+			bodies = append(bodies, lifted[sum])
+		}
+		return bodies, nil
+	}
+	if core, err = liftCore(in.Core); err != nil {
+		return nil, nil, err
+	}
+	if in.Main == "" {
+		files, err = liftCore(in.Sources)
+		return core, files, err
+	}
+	mentioned := map[string]bool{}
+	for _, source := range in.Sources {
+		if irep, err := rite.Read(source.Bytecode); err == nil {
+			noteSymbols(irep, mentioned)
+		}
+	}
+	for _, source := range in.Sources {
+		file, err := liftSource(source, lift.Options{
+			Identity: in.Init + " " + source.Name, File: source.Name, Main: source.Name == in.Main,
+			Binding:   in.Open && (mentioned["binding"] || mentioned["eval"] || mentioned["instance_eval"] || mentioned["class_eval"] || mentioned["module_eval"]),
+			Reloads:   mentioned["remove_const"] && (mentioned["load"] || mentioned["$LOADED_FEATURES"]),
+			Protected: in.Open || mentioned["protected"],
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+		files = append(files, file)
+	}
+	return core, files, nil
+}
+
+func noteSymbols(irep *rite.Irep, mentioned map[string]bool) {
+	for _, name := range irep.Symbols {
+		mentioned[name] = true
+	}
+	for _, child := range irep.Children {
+		noteSymbols(child, mentioned)
+	}
+}
+
+func liftSource(source Source, options lift.Options) (*ir.Body, error) {
+	irep, err := rite.Read(source.Bytecode)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	top, err := lift.File(irep, options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	return top, nil
+}
+
+// Requires lists the calls in a file that load others.
+func Requires(bytecode []byte) ([]Require, error) {
+	top, err := liftSource(Source{"bytecode", bytecode}, lift.Options{File: "bytecode"})
+	if err != nil {
+		return nil, err
+	}
+	var requires []Require
+	top.Walk(func(body *ir.Body) {
+		body.Func.Each(func(v *ir.Value) {
+			if require, ok := world.AsRequire(v); ok {
+				requires = append(requires, require)
+			}
+		})
+	})
+	return requires, nil
+}

@@ -1,0 +1,68 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+)
+
+// operators have a runtime function that tries the built-in cases before it calls. The key ends in the
+// number of arguments.
+var operators = map[string]string{
+	"+1": "add", "-1": "subtract", "*1": "multiply", "/1": "divide", "%1": "modulo", "&1": "and", "|1": "or", "^1": "xor",
+	"<<1": "shift_left", ">>1": "shift_right", "==1": "equal", "!=1": "unequal", "<1": "less", "<=1": "at_most",
+	">1": "greater", ">=1": "at_least", "[]1": "index", "[]=2": "index_assign",
+}
+
+func (p *printer) call(v *ir.Value) string {
+	call, args, block := v.Call(), v.Arguments(), v.BlockArgument()
+	receiver, last := p.tagged(v.Args[0]), v.Args[len(v.Args)-1]
+	simple := call.Plain() && len(args) <= maxSharedEntry && !call.Breaks
+	spelled := p.commas(append([]*ir.Value{v.Args[0]}, args...))
+	inline := map[bool]string{true: "_inline"}[p.Hot && !p.generic]
+	switch {
+	case v.Op == ir.Yield && call.Explicit && simple && block.Is(ir.Nil{}):
+		return fmt.Sprintf("call_block(%s, %s)", p.here(), spelled)
+	case v.Op == ir.Yield && simple && block.Is(ir.Nil{}):
+		return fmt.Sprintf("yield%s(%s, %s)", inline, p.here(), spelled)
+	case v.Op == ir.Yield:
+		return fmt.Sprintf("yield_with(%s, %s, %t, %s)", p.here(), receiver, call.Explicit, p.arguments(v))
+	case v.Op == ir.Super:
+		return fmt.Sprintf("super_with(%s, %s, %s, %s, %s)", p.here(), p.static("SuperSite", ""), p.tagged(last), receiver, p.arguments(v))
+	}
+	access, argc := "kPublic", len(args)
+	if call.Private {
+		access = "kPrivate"
+	} else if !last.Is(ir.Nil{}) {
+		access = "kFromSender"
+		p.line("sender = %s;", p.tagged(last))
+	}
+	if !simple {
+		argc = -1
+	}
+	cache := p.shared("Cache", fmt.Sprintf("&%s, %d, Cache::%s", p.symbol(v.Name), argc, access), "")
+	operator := operators[fmt.Sprint(v.Name, len(args))]
+	switch {
+	case !simple && call.Splat && len(args) == 1 && !call.Breaks:
+		return fmt.Sprintf("send_array(%s, %s, %s, %s)", p.here(), cache, spelled, p.tagged(block))
+	case !simple:
+		return fmt.Sprintf("send_with(%s, %s, %s, %s)", p.here(), cache, receiver, p.arguments(v))
+	case operator != "" && block.Is(ir.Nil{}):
+		return fmt.Sprintf("op_%s(%s, %s, %s)", operator, p.here(), cache, spelled)
+	}
+	return fmt.Sprintf("send%s(%s, %s, %s, %s)", inline, p.here(), cache, p.tagged(block), spelled)
+}
+
+// arguments spells any call's arguments as an Arguments.
+func (p *printer) arguments(v *ir.Value) string {
+	call := v.Call()
+	flags := "0"
+	for flag, set := range []bool{call.Splat, call.KeywordHash, call.Breaks} {
+		if set {
+			flags += " | Arguments::" + []string{"kSplat", "kKeywordHash", "kBreaks"}[flag]
+		}
+	}
+	names := ir.Map(call.Keywords, func(name string) *ir.Value { return p.f.Const(ir.Symbol(name)) })
+	return fmt.Sprintf("{%s, %d, %s, %s}", p.list(slices.Concat(v.Arguments(), names)), len(names), p.tagged(v.BlockArgument()), flags)
+}

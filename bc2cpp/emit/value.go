@@ -1,0 +1,406 @@
+package emit
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+)
+
+// In these, $0 is an argument as a tagged word and #0 as it is held. $* is all of them as a list, and $+
+// all but the first. $H is the place in the source, $N the Name as a Symbol, $I the Int, $B the Body, and
+// $R the result.
+var expressions = map[ir.Op]string{
+	ir.BlockParam: "block", ir.Proc: "proc", ir.Param: "p$I", ir.Caught: "s.caught",
+	ir.OuterEnv: "outer_env($0)", ir.EnvUp: "env_up($0)", ir.EnvBlock: "load(#0, MRB_ENV_BLOCK)", ir.EnvMatch: "load($0, MRB_ENV_MATCH)",
+	ir.MakeLambda: "make_lambda($B, $0, $1, $2)", ir.Promote: "promote($0)", ir.ToBlock: "to_block($H, $0)",
+	ir.Truthy: "truthy($0)", ir.Same: "$0 == $1", ir.Not: "!#0", ir.OrNil: "or_nil($0)",
+	ir.SetMatch: "set_match($H, $0)", ir.GetClassVar: "get_class_variable($H, $0, $N)", ir.SetClassVar: "set_class_variable($H, $0, $N, $1)",
+	ir.SetConst: "set_constant($H, $0, $N, $1)", ir.SetConstIn: "set_constant_in($H, $0, $N, $1)",
+	ir.ToS: "to_s($H, $0)", ir.Interpolate: "interpolate($H, $*)", ir.Intern: "intern($H, $0)",
+	ir.ArrayExtend: "array_extend($0, $+)", ir.ArrayAppend: "array_append($H, $0, $1)", ir.Splat: "splat($H, $0)",
+	ir.Destructure: "destructure($H, $0)", ir.Element: "array_at($0, $I)",
+	ir.NewHash: "hash_extend($H, kNil, $*)", ir.HashExtend: "hash_extend($H, $0, $+)", ir.HashOfPairs: "hash_of_pairs($H, $0, $1)",
+	ir.HashAppend: "hash_append($H, $0, $1)", ir.NewRange: "new_range($H, $0, $1, $I)",
+	ir.ObjectClass: "word(state()->object_class)", ir.Definee: "definee($H, $0)", ir.SingletonClass: "singleton_class($H, $0)",
+	ir.OpenModule: "open_module($H, $0, $1, $N)", ir.Exec: "exec($H, $0, $B, $1)", ir.UndefMethod: "undef_method($H, $0, $N)",
+	ir.Rescues: "rescues($H, $0, $1)", ir.Rethrow: "rethrow($H, $0, $I)",
+
+	ir.IntAdd: "#0 + #1", ir.IntSub: "#0 - #1", ir.IntMul: "#0 * #1", ir.IntDiv: "floor_divide(#0, #1)", ir.IntMod: "floor_modulo(#0, #1)",
+	ir.IntAnd: "#0 & #1", ir.IntOr: "#0 | #1", ir.IntXor: "#0 ^ #1", ir.IntShl: "shift_left(#0, #1)", ir.IntShr: "#0 >> #1",
+	ir.IntBit: "bit_at(#0, #1)", ir.IntEq: "#0 == #1", ir.IntLt: "#0 < #1", ir.IntLe: "#0 <= #1",
+	ir.IntCompare: "(#0 > #1) - (#0 < #1)", ir.IntMin: "#0 < #1 ? #0 : #1", ir.IntMax: "#0 > #1 ? #0 : #1", ir.IntToFloat: "double(#0)",
+	ir.FloatAdd: "#0 + #1", ir.FloatSub: "#0 - #1", ir.FloatMul: "#0 * #1", ir.FloatDiv: "#0 / #1",
+	ir.FloatEq: "#0 == #1", ir.FloatLt: "#0 < #1", ir.FloatLe: "#0 <= #1",
+
+	ir.LoadSlot: "slots($0)[$I]", ir.NoteSet: "note_set($0, $I, $1)", ir.NewObject: "new_object($0, $I)",
+	ir.ArrayLen: "array_length($0)", ir.ArrayAt: "array_at($0, #1)", ir.RangePart: "range_part($0, $I)",
+}
+
+// conditions are what must hold for an operation not to take its side exit.
+var conditions = map[ir.Op]string{
+	ir.Check: "#0", ir.CheckUnfrozen: "!is_frozen($0)",
+	ir.UnboxInt: "unbox($0, $R)", ir.UnboxFloat: "unbox($0, $R)", ir.NumberToFloat: "number_to_float($0, $R)",
+	ir.IntAdd: "!__builtin_add_overflow(#0, #1, &$R)", ir.IntSub: "!__builtin_sub_overflow(#0, #1, &$R)",
+	ir.IntMul: "!__builtin_mul_overflow(#0, #1, &$R)", ir.IntDiv: "divide(#0, #1, $R)", ir.IntMod: "modulo(#0, #1, $R)",
+	ir.IntShl: "shift_left(#0, #1, $R)", ir.IntShr: "shift_right(#0, #1, $R)", ir.IntAbs: "absolute(#0, $R)",
+	ir.ExactFloat: "exact_float(#0, $R)", ir.FloatToInt: "truncate(#0, $R)",
+}
+
+var placeholder = regexp.MustCompile(`[$#][0-9]|\$[*+HNIBR]`)
+
+func (p *printer) expand(template string, v *ir.Value) string {
+	return placeholder.ReplaceAllStringFunc(template, func(name string) string {
+		switch name[1] {
+		case '*':
+			return p.list(v.Args)
+		case '+':
+			return p.list(v.Args[1:])
+		case 'H':
+			return p.here()
+		case 'N':
+			return p.symbol(v.Name)
+		case 'I':
+			return fmt.Sprint(v.Int)
+		case 'B':
+			return p.body(v.Aux.(*ir.Body))
+		case 'R':
+			return p.variable(v)
+		}
+		if arg := v.Args[name[1]-'0']; name[0] == '#' {
+			return p.native(arg)
+		}
+		return p.tagged(v.Args[name[1]-'0'])
+	})
+}
+
+func (p *printer) here() string { return fmt.Sprintf("RB_AT(%d)", p.site(p.pos, p.Body)) }
+
+func (p *printer) list(values []*ir.Value) string { return "{" + p.commas(values) + "}" }
+
+func (p *printer) commas(values []*ir.Value) string {
+	return strings.Join(ir.Map(values, p.tagged), ", ")
+}
+
+func (p *printer) inSlot(v *ir.Value) bool {
+	_, ok := p.slots[v]
+	return ok
+}
+
+func (p *printer) repOf(v *ir.Value) ir.Rep {
+	if p.inSlot(v) {
+		return ir.Tagged
+	}
+	return v.Rep
+}
+
+func (p *printer) variable(v *ir.Value) string {
+	switch {
+	case v.Op == ir.StaticProc:
+		return p.home(v.Aux.(*ir.Body))
+	case v.IsClosure():
+		return "word(&" + p.closure(v) + ")"
+	case p.inSlot(v):
+		return p.slot(v)
+	}
+	return fmt.Sprintf("v%d", v.ID)
+}
+
+func (p *printer) declare(v *ir.Value) {
+	if !p.inSlot(v) {
+		p.locals[v.Rep] = append(p.locals[v.Rep], p.variable(v))
+	}
+}
+
+func (p *printer) as(v *ir.Value, rep ir.Rep) string {
+	if rep == ir.Tagged {
+		return p.tagged(v)
+	}
+	return p.native(v)
+}
+
+// native spells a value in its own representation.
+func (p *printer) native(v *ir.Value) string {
+	if v.Op != ir.Const {
+		if p.repOf(v) != v.Rep {
+			return "truthy(" + p.variable(v) + ")"
+		}
+		return p.variable(v)
+	}
+	switch constant := v.Aux.(type) {
+	case int64:
+		return integer(constant)
+	case float64:
+		return "(" + float(constant) + ")"
+	case bool:
+		return fmt.Sprint(constant)
+	case ir.Symbol:
+		return p.symbol(string(constant))
+	case ir.Undef:
+		return "kUndef"
+	}
+	return "kNil"
+}
+
+func isFixnum(v *ir.Value) bool {
+	return v.Rep == ir.Int && (v.Op == ir.UnboxInt || v.Min >= ir.MinFixnum && v.Max <= ir.MaxFixnum)
+}
+
+// tagged spells a value as a tagged word, without taking apart and putting together one that it came from.
+func (p *printer) tagged(v *ir.Value) string {
+	switch {
+	case p.repOf(v) == ir.Tagged && v.Op != ir.Const:
+		return p.variable(v)
+	case v.Rep == ir.Tagged:
+		return p.native(v)
+	case v.Op == ir.UnboxInt || v.Op == ir.UnboxFloat:
+		return p.tagged(v.Args[0])
+	case isFixnum(v):
+		return "fixnum(" + p.native(v) + ")"
+	case (v.Op == ir.IntAdd || v.Op == ir.IntSub) && v.Args[0].Op == ir.UnboxInt && v.Args[1].Op == ir.Const && isFixnum(v.Args[1]):
+		return p.expand(map[ir.Op]string{ir.IntAdd: "add_to_fixnum($0, #1)", ir.IntSub: "add_to_fixnum($0, -#1)"}[v.Op], v)
+	}
+	return "box(" + p.native(v) + ")"
+}
+
+// immediate reports whether a value is certain not to need a write barrier.
+func immediate(v *ir.Value) bool {
+	return isFixnum(v) || v.Rep == ir.Bool || v.Op == ir.Const && v.Rep == ir.Tagged
+}
+
+func (p *printer) value(v *ir.Value) {
+	switch {
+	case v.Op == ir.Inlined || v.Op == ir.StaticProc:
+	case v.Op == ir.Point:
+		if v.Int != 0 {
+			p.line("%s", strings.Join(p.saves(v), " "))
+		}
+	case v.IsClosure():
+		if p.line("%s;", p.build(v)); v.Op == ir.NewEnv && len(v.Aux.(*ir.Env).Vars) > 0 {
+			p.line("%s.clear(%d);", p.closure(v), v.Aux.(*ir.Env).Vars[0].Index)
+		}
+	case v.Exit != nil && v.Has(ir.Fails|ir.Checks):
+		if v.Rep != ir.Void {
+			p.declare(v)
+		}
+		n, _ := p.exits.number(v.Exit)
+		p.line("if (RB_UNLIKELY(!(%s))) goto x%d;", p.condition(v), n)
+	default:
+		p.watchingEscapes(v, func() { p.assign(v, p.expression(v)) })
+	}
+}
+
+func (p *printer) assign(v *ir.Value, expression string) {
+	switch {
+	case v.Rep == ir.Void:
+		p.line("%s;", expression)
+	case p.repOf(v) != v.Rep:
+		p.line("%s = box(%s);", p.variable(v), expression)
+	default:
+		p.declare(v)
+		p.line("%s = %s;", p.variable(v), expression)
+	}
+}
+
+// watchingEscapes has generic code note when a closure that the typed copy does not know of outlives a
+// call. From then on the typed copy's idea of the variables would be wrong.
+func (p *printer) watchingEscapes(v *ir.Value, print func()) {
+	var kept []string
+	for _, arg := range v.Args {
+		if p.generic && len(p.Reentry) > 0 && arg.Op == ir.MakeBlock && p.Virtual[arg] {
+			kept = append(kept, p.closure(arg)+".promoted != nullptr")
+		} else if p.generic && len(p.Reentry) > 0 && v.Op == ir.MakeLambda {
+			kept = []string{"true"}
+		}
+	}
+	if len(kept) == 0 {
+		print()
+		return
+	}
+	p.line("s.escaped++;")
+	print()
+	p.line("if (!(%s)) s.escaped--;", strings.Join(kept, " || "))
+}
+
+// build fills in the header of an environment or block.
+func (p *printer) build(v *ir.Value) string {
+	if v.Op == ir.MakeBlock {
+		return p.closure(v) + p.expand(".init($B, $0, $1, $2)", v)
+	}
+	env, flags := v.Aux.(*ir.Env), "0"
+	if env == p.Body.Env && v.Pos.InlinedIn == nil && p.catchesReturn {
+		if flags = "MRB_ENV_RETURN"; p.Body.Kind == ir.BlockBody {
+			flags, p.keepsProc = "(is_lambda(s.proc) ? MRB_ENV_RETURN : 0)", true
+		}
+	}
+	text := fmt.Sprintf("%s.init(%s, %s)", p.closure(v), p.tagged(v.Args[0]), flags)
+	if env.Head || env.Full {
+		text += fmt.Sprintf(".head(%s)", p.tagged(v.Args[1]))
+	}
+	if env.Full {
+		text += fmt.Sprintf(".name_with(%s)", p.body(env.Body))
+	}
+	return text
+}
+
+func (p *printer) condition(v *ir.Value) string {
+	switch v.Op {
+	case ir.CheckKind:
+		return p.expand("is_kind<Kind::k"+ir.Kind(v.Int).String()+">($0)", v)
+	case ir.CheckWorld, ir.CheckClass:
+		guard := v.Aux.(*ir.Guard)
+		if len(v.Args) == 0 {
+			return "holds(" + p.guard(guard) + ")"
+		}
+		return fmt.Sprintf("%s(%s, %s)", map[bool]string{false: "passes", true: "passes_among"}[guard.Polymorphic], p.guard(guard), p.tagged(v.Args[0]))
+	default:
+		return p.expand(conditions[v.Op], v)
+	}
+}
+
+func (p *printer) expression(v *ir.Value) string {
+	if template := p.special(v); template != "" {
+		return template
+	}
+	template, ok := expressions[v.Op]
+	if !ok {
+		panic("cannot print " + v.Definition())
+	}
+	return p.expand(template, v)
+}
+
+// barrier is the template argument that says whether a store may put a heap object into another.
+func barrier(stored *ir.Value) string { return fmt.Sprintf("<%t>", !immediate(stored)) }
+
+// special prints the operations that a template cannot, and returns "" for the rest.
+func (p *printer) special(v *ir.Value) string {
+	x := func(template string) string { return p.expand(template, v) }
+	switch v.Op {
+	case ir.Self:
+		return map[bool]string{false: "self", true: "block_self(proc)"}[p.Body.Kind == ir.BlockBody]
+	case ir.BlockParam:
+		if !takesBlock(p.Body) {
+			return "kNil"
+		}
+	case ir.Resumed:
+		if slot, ok := v.Aux.(ir.Slot); ok {
+			return fmt.Sprintf("load(word(&%s), %d)", p.closure(slot.Env), slot.Var.Index)
+		}
+		return p.variable(v.Aux.(*ir.Value))
+	case ir.Load:
+		return fmt.Sprintf("load(%s, %d)", x("$0"), v.Aux.(*ir.Variable).Index)
+	case ir.Store:
+		return fmt.Sprintf("store%s(%s, %d, %s)", barrier(v.Args[1]), x("$0"), v.Aux.(*ir.Variable).Index, x("$1"))
+	case ir.StoreSlot:
+		return "store_slot" + barrier(v.Args[1]) + x("($0, $I, $1)")
+	case ir.ArrayPut:
+		return "array_put" + barrier(v.Args[2]) + x("($H, $0, #1, $2)")
+	case ir.ArrayPush:
+		return "array_push" + barrier(v.Args[1]) + x("($H, $0, $1)")
+	case ir.IntEq, ir.IntLt, ir.IntLe:
+		if tagIsKept(v.Args[0]) && tagIsKept(v.Args[1]) {
+			return x(strings.NewReplacer("#0", "Int($0)", "#1", "Int($1)").Replace(expressions[v.Op]))
+		}
+	case ir.IntDiv, ir.IntMod:
+		if v.Args[0].Min >= 0 {
+			return x(map[ir.Op]string{ir.IntDiv: "Int(Value(#0) / Value(#1))", ir.IntMod: "Int(Value(#0) % Value(#1))"}[v.Op])
+		}
+	case ir.IsKind:
+		return p.condition(&ir.Value{Op: ir.CheckKind, Int: v.Int, Args: v.Args})
+	case ir.FloatFunction:
+		return "float_" + v.Name + x("(#0)")
+	case ir.KnownConst:
+		return p.knownConstant(v.Aux.(*ir.Assumption))
+	case ir.Intrinsic:
+		return p.intrinsic(v)
+	case ir.Send, ir.Super, ir.Yield:
+		return p.call(v)
+	case ir.CallDirect:
+		return fmt.Sprintf("%s(%s.enter(), %s)", p.function(v.Aux.(*ir.Body)), p.here(), p.commas(v.Args))
+	default:
+		return p.cached(v)
+	}
+	return ""
+}
+
+func tagIsKept(v *ir.Value) bool { return v.Op == ir.UnboxInt || v.Op == ir.Const && isFixnum(v) }
+
+// cached prints the operations that need data of their own.
+func (p *printer) cached(v *ir.Value) string {
+	x := func(template string) string { return p.expand(template, v) }
+	site := func(cppType string) string { return p.shared(cppType, x("&$N"), v.Pos.Body.Root().Name) }
+	switch v.Op {
+	case ir.GetIvar:
+		return "get_ivar(" + site("IvarSite") + x(", $0)")
+	case ir.SetIvar:
+		return x("set_ivar($H, ") + site("IvarSite") + x(", $0, $1)")
+	case ir.GetConst:
+		return x("get_constant($H, ") + site("ConstantSite") + x(", $0)")
+	case ir.GetConstIn:
+		return x("get_constant_in($H, ") + p.static("ConstantSite", x("{&$N}")) + x(", $0)")
+	case ir.GetGlobal:
+		if v.Name == "$!" {
+			return "state()->errinfo.w"
+		}
+		return p.global(v.Name) + "->w"
+	case ir.SetGlobal:
+		if v.Name == "$!" {
+			return x("state()->errinfo.w = $0")
+		}
+		return "mrb_gv_cell_set(" + p.global(v.Name) + x(", {$0})")
+	case ir.ToBlock:
+		if v.Args[0].IsSymbol() {
+			return "symbol_block(" + p.static("Value", "") + x(", $0)")
+		}
+	case ir.NewString:
+		return "new_string(" + sized(v.Aux.(string)) + ")"
+	case ir.Literal:
+		return fmt.Sprintf("literal(%s, %s)", p.static("Value", ""), p.literal(v.Aux))
+	case ir.Literals:
+		return "build(" + p.literal(v.Aux) + ")"
+	case ir.RegexpLiteral:
+		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), p.static("Value", ""), p.literal(v.Aux), v.Int)
+	case ir.NewArray:
+		if len(v.Args) == 0 {
+			return "new_empty_array(" + p.static("mrb_alloc_site", "") + ")"
+		} else if p.Hot && !p.generic && len(v.Args) <= 8 {
+			return "new_small_array(" + p.commas(v.Args) + ")"
+		}
+		return x("new_array($*)")
+	case ir.NewRange:
+		if v.Unchecked {
+			return x("new_integer_range($0, $1, $I)")
+		}
+	case ir.PostElement, ir.RestElements:
+		split := v.Aux.(ir.Split)
+		return fmt.Sprintf(x(map[ir.Op]string{ir.PostElement: "post_element($0, $I", ir.RestElements: "rest_elements($0"}[v.Op])+", %d, %d)", split.Pre, split.Post)
+	case ir.OpenClass:
+		var ivars []string
+		if class := p.World.Declared(v); class != nil {
+			ivars = ir.Map(class.Ivars(), p.symbol)
+		}
+		return x("open_class($H, $0, $1, $2, $N, {") + strings.Join(ivars, ", ") + "})"
+	case ir.Define:
+		home := "nullptr"
+		if body := v.Aux.(*ir.Body); hasHome(body) {
+			home = "&" + p.home(body)
+		}
+		return x("define($H, $0, $N, $B, $1, ") + home + ")"
+	case ir.Alias:
+		return x("alias($H, $0, $N, ") + p.symbol(v.Aux.(string)) + ")"
+	case ir.JumpError:
+		return x("jump_error($H, ") + quote(v.Aux.(string)) + ")"
+	default:
+	}
+	return ""
+}
+
+func (p *printer) intrinsic(v *ir.Value) string {
+	primitive := v.Aux.(*ir.Primitive)
+	var args []string
+	if v.Has(ir.Raises) {
+		args = append(args, p.here())
+	}
+	return fmt.Sprintf("%s(%s)", primitive.Function, strings.Join(append(args, ir.Map(v.Args, p.tagged)...), ", "))
+}

@@ -1,0 +1,291 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+// Sizes, in values.
+const (
+	smallMethod  = 28
+	methodInLoop = 70
+	iterator     = 220
+	maxGrowth    = 1600
+	maxRounds    = 14
+)
+
+type inliner struct {
+	*function
+	budget int
+	breaks map[*ir.Value]*join // where a `break` in each block goes
+}
+
+// join is where the results of an inlined call meet.
+type join struct {
+	block  *ir.Block
+	result *ir.Value
+}
+
+func (j *join) from(b *ir.Block, result *ir.Value) {
+	b.End(ir.Goto, nil, j.block)
+	j.result.Args = append(j.result.Args, result)
+}
+
+// inline copies methods and blocks into their callers. A call becomes a branch on Inlined between the
+// callee's code and the call itself, so the copy runs only where a guard has shown it to be the callee.
+// A yield to a block literal needs no guard.
+func inline(fn *function) {
+	in := &inliner{function: fn, budget: maxGrowth, breaks: map[*ir.Value]*join{}}
+	tried := map[*ir.Value]bool{}
+	for round, progress := 0, true; progress; round++ {
+		graph := ir.Analyse(fn.f, false)
+		var calls []*ir.Value
+		looping := map[*ir.Value]bool{}
+		fn.f.Each(func(v *ir.Value) {
+			if (v.Op == ir.Yield || v.Op == ir.Send && round < maxRounds) && !tried[v] && (!v.Block.Unlikely || v.Op == ir.Yield) {
+				calls, looping[v] = append(calls, v), graph.LoopOf(v.Block) != nil
+			}
+		})
+		progress = false
+		for _, v := range calls {
+			v.ResolveArgs()
+			if v.Op == ir.Yield {
+				progress = in.yield(v) || progress
+			} else {
+				tried[v] = true
+				progress = in.send(v, looping[v]) || progress
+			}
+		}
+		// Joins must outlast the rounds, so there is no Tidy until the end.
+		foldValues(fn.f)
+	}
+	fold(fn)
+}
+
+// cut takes a value out of its block. It returns the part before, left open, and a join for the part after.
+func cut(v *ir.Value) (*ir.Block, *join) {
+	before := v.Block
+	at := slices.Index(before.Values, v)
+	after := before.Split(at + 1)
+	before.Values = before.Values[:at]
+	result := after.NewPhi()
+	result.Hint = v.Hint
+	return before, &join{after, result}
+}
+
+func (in *inliner) send(v *ir.Value, looping bool) bool {
+	block := v.BlockArgument()
+	iterates := block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].IsSymbol()
+	if v.Int == fallback || !in.Hot && !looping && !iterates {
+		return false
+	}
+	t := in.predict(v)
+	switch {
+	case t == nil:
+		return false
+	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping):
+		in.guarded(v, t, func(b *ir.Block, j *join) { in.instantiate(b, j, v, t) })
+		return true
+	case t.method.Kind != world.Ruby || !in.worthInlining(v, t.method.Body, looping, iterates):
+		return false
+	}
+	body := t.method.Body
+	in.guarded(v, t, func(b *ir.Block, j *join) {
+		if v.Call().Breaks {
+			in.breaks[block] = j
+		}
+		in.splice(b, j, v, body, frame{self: v.Args[0], block: block, params: bind(b, v, body)})
+	})
+	return true
+}
+
+// fallback marks the Send that runs when the inlined arm does not.
+const fallback = 1
+
+func (in *inliner) guarded(v *ir.Value, t *target, fill func(*ir.Block, *join)) {
+	before, j := cut(v)
+	inlined, called := in.f.NewBlock(before), in.f.NewBlock(before)
+	before.End(ir.If, before.Add(ir.Inlined, v.Pos, v.Args[0]).With(t), inlined, called)
+	call := called.Add(ir.Send, v.Pos, slices.Clone(v.Args)...).Named(v.Name).With(v.Aux).At(fallback)
+	call.Hint = v.Hint
+	j.from(called, call)
+	fill(inlined, j)
+	v.ReplaceWith(j.result)
+}
+
+func (in *inliner) instantiate(b *ir.Block, j *join, v *ir.Value, t *target) {
+	object := b.Add(ir.NewObject, v.Pos, v.Args[0]).At(len(t.creates.Ivars())).With(t)
+	shape := *v.Call()
+	shape.Private = true
+	initialize := b.Add(ir.Send, v.Pos, append([]*ir.Value{object}, v.Args[1:]...)...).Named("initialize").With(&shape)
+	object.Hint, initialize.Hint = v.Hint, v.Hint
+	j.from(b, object)
+}
+
+func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates bool) bool {
+	if !body.Direct() || body.Scoped || body.HasEnsure || body.CatchesReturn() || !binds(v, body) || recurs(v, body) {
+		return false
+	}
+	limit, block := smallMethod, v.BlockArgument()
+	if iterates && body.UsesBlock {
+		limit = iterator
+		if block.Op == ir.MakeBlock && !blockInlines(block.Aux.(*ir.Body), v.Block) {
+			return false
+		}
+	} else if len(in.Graph(body).Loops) > 0 || hasHandlers(body.Func) || len(body.Children) > 0 {
+		return false
+	} else if looping {
+		limit = methodInLoop
+	}
+	size := body.Func.Size()
+	return size <= limit && size <= in.budget && (!v.Call().Breaks || onlyYields(body))
+}
+
+func hasHandlers(f *ir.Func) bool {
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Kind == ir.Try })
+}
+
+// recurs reports whether the call is itself in the body's code. Core iterators nest all the time.
+func recurs(v *ir.Value, body *ir.Body) bool {
+	for pos := v.Pos; pos != nil; pos = pos.InlinedIn {
+		if pos.Body == body {
+			return true
+		}
+		if pos.Body.Kind == ir.BlockBody && !pos.Body.Core && body.Core {
+			return false
+		}
+	}
+	return false
+}
+
+func blockInlines(block *ir.Body, at *ir.Block) bool {
+	return !block.Reflects && block.Simple() && !block.Signature.Block && (!block.Returns || !at.Ensured)
+}
+
+// onlyYields reports whether all that a method does with its block is yield to it, so that a `break`
+// is certain to become a jump.
+func onlyYields(body *ir.Body) bool {
+	only := true
+	body.Walk(func(inner *ir.Body) {
+		inner.Func.Each(func(v *ir.Value) {
+			only = only && v.Op != ir.EnvBlock
+			for i, arg := range v.Args {
+				if arg.Op == ir.BlockParam && inner == body {
+					only = only && (v.Op == ir.Truthy || v.Op == ir.Same || v.Op == ir.NewEnv || v.Op == ir.Yield && i == 0 && v.Call().Plain())
+				}
+			}
+		})
+	})
+	return only
+}
+
+func (in *inliner) yield(v *ir.Value) bool {
+	block, args := v.Args[0], v.Arguments()
+	if !v.Call().Plain() {
+		return false
+	}
+	if block.Op == ir.ToBlock && block.Args[0].IsSymbol() && len(args) > 0 {
+		v.Op, v.Name, v.Args, v.Aux = ir.Send, string(block.Args[0].Aux.(ir.Symbol)), v.Args[1:], &ir.Call{}
+		v.Args[len(v.Args)-1] = in.f.Nil()
+		return true
+	}
+	if block.Op != ir.MakeBlock {
+		return false
+	}
+	body := block.Aux.(*ir.Body)
+	if in.breaks[block] == nil && (body.Breaks || !blockInlines(body, v.Block) || in.inlined[body] && body.Func.Size() > in.budget) {
+		return false
+	}
+	before, j := cut(v)
+	params := make([]*ir.Value, body.Params())
+	var spread *ir.Value
+	if len(args) == 1 && len(params) > 1 {
+		spread = before.Add(ir.Destructure, v.Pos, args[0])
+	}
+	for i := range params {
+		switch {
+		case spread != nil:
+			params[i] = before.Add(ir.Element, v.Pos, spread).At(i)
+		case i < len(args):
+			params[i] = args[i]
+		default:
+			params[i] = in.f.Nil()
+		}
+	}
+	in.inlined[body] = true
+	in.splice(before, j, v, body, frame{
+		env: block.Args[0], self: block.Args[1], proc: block.Args[2], block: in.f.Nil(), params: params, breaks: in.breaks[block],
+	})
+	v.ReplaceWith(j.result)
+	return true
+}
+
+// frame is what an inlined body is entered with.
+type frame struct {
+	env, self, proc, block *ir.Value
+	params                 []*ir.Value
+	breaks                 *join
+}
+
+// splice ends the open block b with a copy of the body, whose results go to j.
+func (in *inliner) splice(b *ir.Block, j *join, call *ir.Value, body *ir.Body, entered frame) {
+	in.budget -= body.Func.Size()
+	values, blocks := in.f.Import(body.Func)
+	view := in.CalleeView(call, body)
+	prove.Annotate(body, values, view)
+	positions := map[*ir.Pos]*ir.Pos{nil: nil}
+	inlinedAt := func(pos *ir.Pos) *ir.Pos {
+		if _, ok := positions[pos]; !ok {
+			positions[pos] = &ir.Pos{Body: pos.Body, Line: pos.Line, InlinedIn: call.Pos}
+		}
+		return positions[pos]
+	}
+	b.End(ir.Goto, nil, blocks[body.Func.Blocks[0].ID])
+	for _, original := range body.Func.Blocks {
+		block := blocks[original.ID]
+		if block.Handler == nil {
+			block.Handler = b.Handler
+		}
+		block.Ensured, block.Pos, block.Unlikely = block.Ensured || b.Ensured, inlinedAt(block.Pos), view.Unlikely(original)
+		for _, v := range block.Values {
+			v.Pos = inlinedAt(v.Pos)
+			entered.substitute(v)
+		}
+		switch {
+		case block.Kind == ir.Return:
+			j.from(block, block.Control)
+		case block.Kind == ir.Break:
+			entered.breaks.from(block, block.Control)
+		case block.Kind == ir.ReturnOuter && in.Body.Kind != ir.BlockBody:
+			block.Kind = ir.Return
+		}
+	}
+}
+
+func (entered frame) substitute(v *ir.Value) {
+	var actual *ir.Value
+	switch v.Op {
+	case ir.Self:
+		actual = entered.self
+	case ir.Param:
+		actual = entered.params[v.Int]
+	case ir.BlockParam:
+		actual = entered.block
+	case ir.Proc:
+		actual = entered.proc
+	case ir.OuterEnv:
+		actual = entered.env
+	case ir.NewEnv:
+		v.Int = 0 // Only the function's own is shown in its frame.
+		return
+	default:
+		return
+	}
+	if actual.Hint == nil && actual.Op != ir.Const {
+		actual.Hint = v.Hint
+	}
+	v.ReplaceWith(actual)
+}

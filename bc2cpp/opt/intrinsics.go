@@ -1,0 +1,379 @@
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+// intrinsic is what the compiler knows of a built-in method.
+type intrinsic struct {
+	params []ir.Kind // that the arguments must be expected to have
+	build  func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value
+}
+
+func op(op ir.Op, params ...ir.Kind) intrinsic {
+	return intrinsic{params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
+		return s.add(op, append([]*ir.Value{self}, args...)...)
+	}}
+}
+
+func primitive(p ir.Primitive, params ...ir.Kind) intrinsic {
+	return intrinsic{params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
+		return s.primitive(&p, append([]*ir.Value{self}, args...)...)
+	}}
+}
+
+func (s *specialiser) primitive(p *ir.Primitive, args ...*ir.Value) *ir.Value {
+	v := s.add(ir.Intrinsic, args...).With(p)
+	v.Rep = p.Rep
+	return v
+}
+
+// formula is an intrinsic without arguments.
+func formula(build func(s *specialiser, x *ir.Value) *ir.Value) intrinsic {
+	return intrinsic{nil, func(s *specialiser, self *ir.Value, _ []*ir.Value) *ir.Value { return build(s, self) }}
+}
+
+// with applies an operation to the receiver and a constant.
+func with(op ir.Op, constant any) intrinsic {
+	return formula(func(s *specialiser, x *ir.Value) *ir.Value { return s.add(op, x, s.f.Const(constant)) })
+}
+
+// from applies an operation to a constant and the receiver.
+func from(op ir.Op, constant any) intrinsic {
+	return formula(func(s *specialiser, x *ir.Value) *ir.Value { return s.add(op, s.f.Const(constant), x) })
+}
+
+// then applies one intrinsic to the result of another.
+func then(first, second intrinsic) intrinsic {
+	return intrinsic{first.params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
+		return second.build(s, first.build(s, self, args), nil)
+	}}
+}
+
+func floatFunction(name string) intrinsic {
+	return formula(func(s *specialiser, x *ir.Value) *ir.Value { return s.add(ir.FloatFunction, x).Named(name) })
+}
+
+func rangePart(part int) intrinsic {
+	return formula(func(s *specialiser, x *ir.Value) *ir.Value { return s.add(ir.RangePart, x).At(part) })
+}
+
+// storing is an operation that stores its last argument, and gives that or the receiver.
+func storing(store ir.Op, givesSelf bool, params ...ir.Kind) intrinsic {
+	return intrinsic{params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
+		s.add(store, append([]*ir.Value{self}, args...)...)
+		if givesSelf {
+			return self
+		}
+		return args[len(args)-1]
+	}}
+}
+
+const (
+	anything = ir.AnyKind
+	integer  = ir.IntegerKind
+	text     = ir.StringKind
+	mutates  = ir.Reads | ir.Writes | ir.Raises
+)
+
+var (
+	itself     = formula(func(_ *specialiser, x *ir.Value) *ir.Value { return x })
+	isZero     = with(ir.IntEq, int64(0))
+	stringSize = primitive(ir.Primitive{Function: "string_bytesize", Rep: ir.Int, Effect: ir.Reads})
+	hashSize   = primitive(ir.Primitive{Function: "hash_size", Rep: ir.Int, Effect: ir.Reads})
+	hashHas    = primitive(ir.Primitive{Function: "hash_has", Rep: ir.Bool, Effect: ir.Opaque}, anything)
+	hashSet    = primitive(ir.Primitive{Function: "hash_set", Rep: ir.Tagged, Effect: ir.Opaque}, anything, anything)
+	charCount  = primitive(ir.Primitive{Function: "string_size", Rep: ir.Int, Effect: ir.Reads})
+	equalText  = primitive(ir.Primitive{Function: "string_equal", Rep: ir.Bool, Effect: ir.Reads}, text)
+	isA        = &ir.Primitive{Function: "is_a", Rep: ir.Bool, Effect: ir.Reads}
+)
+
+// intrinsics are keyed by class, method and number of arguments. Operators on two numbers are in arithmetic.
+var intrinsics = map[string]intrinsic{
+	"Integer#-@/0": from(ir.IntSub, int64(0)), "Integer#~/0": with(ir.IntXor, int64(-1)),
+	"Integer#succ/0": with(ir.IntAdd, int64(1)), "Integer#pred/0": with(ir.IntSub, int64(1)),
+	"Integer#abs/0": op(ir.IntAbs), "Integer#to_f/0": op(ir.IntToFloat), "Integer#[]/1": op(ir.IntBit, integer),
+	"Integer#to_i/0": itself, "Integer#floor/0": itself, "Integer#ceil/0": itself, "Integer#round/0": itself,
+	"Integer#zero?/0": isZero, "Integer#positive?/0": from(ir.IntLt, int64(0)), "Integer#negative?/0": with(ir.IntLt, int64(0)),
+	"Integer#even?/0": then(with(ir.IntAnd, int64(1)), isZero),
+	"Integer#odd?/0":  then(with(ir.IntAnd, int64(1)), with(ir.IntEq, int64(1))),
+	"Integer#<=>/1":   op(ir.IntCompare, integer), "Integer#div/1": op(ir.IntDiv, integer),
+	"Integer#divmod/1": {[]ir.Kind{integer}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
+		return s.add(ir.NewArray, s.add(ir.IntDiv, x, args[0]), s.add(ir.IntMod, x, args[0]))
+	}},
+	"Integer#clamp/2": {[]ir.Kind{integer, integer}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
+		s.builtin(integer, "<=>")
+		s.add(ir.Check, s.add(ir.IntLe, args[0], args[1]))
+		return s.add(ir.IntMin, s.add(ir.IntMax, x, args[0]), args[1])
+	}},
+
+	"Float#-@/0": floatFunction("negate"), "Float#abs/0": floatFunction("fabs"), "Float#to_f/0": itself,
+	"Float#to_i/0": op(ir.FloatToInt), "Float#truncate/0": op(ir.FloatToInt),
+	"Float#floor/0": then(floatFunction("floor"), op(ir.FloatToInt)), "Float#ceil/0": then(floatFunction("ceil"), op(ir.FloatToInt)),
+	"Float#round/0": then(floatFunction("round"), op(ir.FloatToInt)), "Float#zero?/0": with(ir.FloatEq, 0.0),
+
+	"Array#size/0": op(ir.ArrayLen), "Array#length/0": op(ir.ArrayLen), "Array#__size/0": op(ir.ArrayLen),
+	"Array#empty?/0": then(op(ir.ArrayLen), isZero),
+	"Array#[]/1":     op(ir.ArrayAt, integer), "Array#at/1": op(ir.ArrayAt, integer), "Array#__at/1": op(ir.ArrayAt, integer),
+	"Array#first/0": with(ir.ArrayAt, int64(0)), "Array#last/0": with(ir.ArrayAt, int64(-1)),
+	"Array#[]=/2": storing(ir.ArrayPut, false, integer, anything), "Array#__put/2": storing(ir.ArrayPut, false, integer, anything),
+	"Array#<</1": storing(ir.ArrayPush, true, anything), "Array#push/1": storing(ir.ArrayPush, true, anything),
+	"Array#__push/1":  storing(ir.ArrayPush, true, anything),
+	"Array#pop/0":     primitive(ir.Primitive{Function: "array_pop", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}),
+	"Array#shift/0":   primitive(ir.Primitive{Function: "array_shift", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}),
+	"Array#__sized/0": primitive(ir.Primitive{Function: "array_sized", Rep: ir.Tagged, Effect: ir.Reads | ir.Allocates, Kind: ir.ArrayKind}),
+
+	"Array#__items/0": formula(func(s *specialiser, x *ir.Value) *ir.Value { s.builtin(ir.ArrayKind, "each"); return x }),
+
+	"Hash#__after/1": primitive(ir.Primitive{Function: "hash_after", Rep: ir.Tagged, Effect: ir.Reads | ir.Raises}, anything),
+	"Hash#__key/1":   primitive(ir.Primitive{Function: "hash_key_at", Rep: ir.Tagged, Effect: ir.Reads}, anything),
+	"Hash#__value/1": primitive(ir.Primitive{Function: "hash_value_at", Rep: ir.Tagged, Effect: ir.Reads}, anything),
+
+	"Range#begin/0": rangePart(0), "Range#end/0": rangePart(1), "Range#exclude_end?/0": rangePart(2),
+
+	"Hash#[]/1":  primitive(ir.Primitive{Function: "hash_get", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
+	"Hash#[]=/2": hashSet, "Hash#store/2": hashSet, "Hash#key?/1": hashHas, "Hash#has_key?/1": hashHas, "Hash#include?/1": hashHas,
+	"Hash#size/0": hashSize, "Hash#length/0": hashSize, "Hash#empty?/0": then(hashSize, isZero),
+
+	"String#bytesize/0": stringSize, "String#empty?/0": then(stringSize, isZero), "String#size/0": charCount, "String#length/0": charCount,
+	"String#==/1": equalText, "String#===/1": equalText,
+	"String#getbyte/1": primitive(ir.Primitive{Function: "string_getbyte", Rep: ir.Tagged, Effect: ir.Reads}, integer),
+}
+
+// mathFunctions are total, or defined from zero upward, where the C library gives Ruby's answer.
+var mathFunctions = map[string]bool{"sin": true, "cos": true, "tan": true, "atan": true, "exp": true, "tanh": true, "sqrt": false, "log": false}
+
+// intrinsic replaces a call of a built-in method, or returns nil.
+func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir.Value {
+	if total, ok := mathFunctions[t.name]; ok && t.method.Owner.Name == "Math" && len(args) == 1 && s.isNumber(args[0]) {
+		s.checkTarget(self, t)
+		x := s.float(args[0])
+		if !total {
+			s.add(ir.Check, s.add(ir.FloatLe, s.f.Const(0.0), x))
+			x = s.add(ir.FloatAdd, x, s.f.Const(0.0)) // Makes -0.0 zero.
+		}
+		return s.add(ir.FloatFunction, x).Named(t.name)
+	}
+	if t.method.Owner.Name == "BasicObject" && t.kind() == ir.AnyKind {
+		if t.name == "initialize" && len(args) == 0 {
+			return s.checkTarget(self, t)
+		} else if t.name == "==" && len(args) == 1 && s.TypeOf(self).Bits&prove.Nil == 0 {
+			return s.add(ir.Same, s.checkTarget(self, t), args[0])
+		}
+	}
+	if extreme := s.extreme(t, self, args); extreme != nil {
+		return extreme
+	}
+	known, ok := intrinsics[fmt.Sprintf("%s#%s/%d", t.kind(), t.name, len(args))]
+	if !ok || t.name == "__items" && !s.intact(ir.ArrayKind, "each") {
+		return nil
+	}
+	for i, kind := range known.params {
+		unexplained := kind == integer && len(s.Classes(s.TypeOf(args[i]))) == 0 && t.name != "<=>"
+		if kind != anything && !s.likely(args[i], kind) && !unexplained || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 {
+			return nil
+		}
+	}
+	self, args = s.checkTarget(self, t), slices.Clone(args)
+	for i, kind := range known.params {
+		if kind != anything {
+			args[i] = s.checkKind(args[i], kind)
+		}
+	}
+	return known.build(s, self, args)
+}
+
+// extreme compiles [a, b].min and [a, b].max.
+func (s *specialiser) extreme(t *target, array *ir.Value, args []*ir.Value) *ir.Value {
+	op, ok := map[string]ir.Op{"min": ir.IntMin, "max": ir.IntMax}[t.name]
+	if !ok || len(args) > 0 || array.Op != ir.NewArray || len(array.Args) == 0 || !s.intact(integer, "<=>") ||
+		slices.ContainsFunc(array.Args, func(x *ir.Value) bool { return !s.isInt(x) }) {
+		return nil
+	}
+	s.checkTarget(array, t)
+	s.builtin(integer, "<=>")
+	s.add(ir.Check, s.add(ir.IntEq, s.add(ir.ArrayLen, array), s.f.Const(int64(len(array.Args)))))
+	result := s.int(s.add(ir.Element, array))
+	for i := 1; i < len(array.Args); i++ {
+		result = s.add(op, result, s.int(s.add(ir.Element, array).At(i)))
+	}
+	return result
+}
+
+// universal replaces the calls that need no one class of receiver, or returns nil.
+func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.Value {
+	switch {
+	case len(args) == 0 && name == "!" && s.neverRedefined(name):
+		return s.add(ir.Not, s.add(ir.Truthy, x))
+	case len(args) == 0 && name == "nil?" && !s.mayBeBasic(x) && s.neverRedefined(name):
+		s.add(ir.Check, s.primitive(hasKernel, x))
+		return s.add(ir.Same, x, s.f.Nil())
+	case len(args) != 1:
+		return nil
+	}
+	y := args[0]
+	switch name {
+	case "equal?":
+		if !s.isNumber(x) && s.neverRedefined(name) {
+			return s.add(ir.Same, x, y)
+		}
+	case "is_a?", "kind_of?":
+		if _, class := s.knownClass(y); class != nil && !s.mayBeBasic(x) && s.neverRedefined(name) {
+			s.add(ir.Check, s.primitive(hasKernel, x))
+			return s.isA(x, y, class)
+		}
+	case "===":
+		if _, class := s.knownClass(x); class != nil {
+			if t := s.predict(s.v); t != nil && t.method.Kind == world.Native && t.method.Owner.Name == "Module" {
+				return s.isA(y, s.checkTarget(x, t), class)
+			}
+			return nil
+		}
+		return s.equal(x, y, "==", name)
+	case "==":
+		return s.equal(x, y, name)
+	case "!=":
+		if equal := s.equal(x, y, "==", name); equal != nil {
+			return s.add(ir.Not, equal)
+		}
+	default:
+		return s.arithmetic(name, x, y)
+	}
+	return nil
+}
+
+var hasKernel = &ir.Primitive{Function: "has_kernel", Rep: ir.Bool, Effect: ir.Reads}
+
+// mayBeBasic reports whether x is expected to lack Kernel's methods at times.
+func (s *specialiser) mayBeBasic(x *ir.Value) bool {
+	return slices.ContainsFunc(s.Classes(s.TypeOf(x)), func(class *world.Class) bool { return s.Lookup(class, "nil?") == nil })
+}
+
+func (s *specialiser) isA(x, constant *ir.Value, class *world.Class) *ir.Value {
+	if class.Kind == ir.IntegerKind || class.Kind == ir.FloatKind || class.Kind == ir.SymbolKind {
+		return s.add(ir.IsKind, x).At(int(class.Kind))
+	}
+	return s.primitive(isA, x, constant)
+}
+
+var identityKinds = []ir.Kind{ir.IntegerKind, ir.SymbolKind, ir.NilKind, ir.TrueKind, ir.FalseKind}
+
+// equal compiles x == y, given the methods that the comparison goes through.
+func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
+	mayBeNil := (s.TypeOf(x).Bits|s.TypeOf(y).Bits)&prove.Nil != 0
+	if !mayBeNil && (s.isInt(x) || s.isFloat(x)) && s.isNumber(y) && s.intact(integer, names...) && s.intact(ir.FloatKind, names...) {
+		if result := s.arithmetic("==", x, y); result != nil {
+			s.builtin(map[bool]ir.Kind{true: integer, false: ir.FloatKind}[s.isInt(x)], names...)
+			return result
+		}
+	}
+	if !mayBeNil && names[len(names)-1] == "!=" && s.likely(x, text) && s.likely(y, text) && s.intact(text, names...) {
+		s.builtin(text, names...)
+		return equalText.build(s, s.checkKind(x, text), []*ir.Value{s.checkKind(y, text)})
+	}
+	identical := func(v *ir.Value) bool {
+		classes := s.Classes(s.TypeOf(v))
+		return len(classes) > 0 && s.TypeOf(v).Bits&prove.Big == 0 &&
+			!slices.ContainsFunc(classes, func(class *world.Class) bool { return !slices.Contains(identityKinds, class.Kind) })
+	}
+	// An Integer asks what it is compared with, unless that is a number.
+	asks := s.TypeOf(x).Bits&prove.Int != 0
+	if identical(x) && (identical(y) || !asks) && !slices.ContainsFunc(identityKinds, func(kind ir.Kind) bool { return !s.intact(kind, names...) }) {
+		for _, kind := range identityKinds {
+			s.builtin(kind, names...)
+		}
+		s.checkKind(x, ir.IdentityKind)
+		if asks {
+			s.checkKind(y, ir.IdentityKind)
+		} else if x.Op != ir.Const && (y.Op != ir.Const || y.Rep == ir.Int || y.Rep == ir.Float) {
+			s.add(ir.Check, s.add(ir.Not, s.add(ir.IsKind, x).At(int(integer))))
+		}
+		return s.add(ir.Same, x, y)
+	}
+	if names[len(names)-1] != "===" && (y.Is(ir.Nil{}) || y.IsSymbol()) && s.neverRedefined(append(names, "<=>", "respond_to?", "to_str", "to_ary", "to_hash")...) {
+		return s.add(ir.Same, x, y)
+	}
+	return nil
+}
+
+func (s *specialiser) isInt(x *ir.Value) bool   { return s.TypeOf(x).Only(prove.Int) }
+func (s *specialiser) isFloat(x *ir.Value) bool { return s.TypeOf(x).Only(prove.Float) }
+func (s *specialiser) isNumber(x *ir.Value) bool {
+	return s.TypeOf(x).Only(prove.Int | prove.Float)
+}
+
+func (s *specialiser) int(x *ir.Value) *ir.Value { return s.checkKind(x, integer) }
+
+func (s *specialiser) float(x *ir.Value) *ir.Value {
+	switch {
+	case s.isInt(x):
+		return s.add(ir.IntToFloat, s.int(x))
+	case s.isFloat(x):
+		return s.checkKind(x, ir.FloatKind)
+	}
+	return s.add(ir.NumberToFloat, raw(x))
+}
+
+type operator struct {
+	onInts, onFloats ir.Op
+	swapped          bool
+}
+
+var operators = map[string]operator{
+	"+": {ir.IntAdd, ir.FloatAdd, false}, "-": {ir.IntSub, ir.FloatSub, false}, "*": {ir.IntMul, ir.FloatMul, false},
+	"/": {ir.IntDiv, ir.FloatDiv, false}, "%": {onInts: ir.IntMod}, "&": {onInts: ir.IntAnd}, "|": {onInts: ir.IntOr},
+	"^": {onInts: ir.IntXor}, "<<": {onInts: ir.IntShl}, ">>": {onInts: ir.IntShr}, "==": {ir.IntEq, ir.FloatEq, false},
+	"<": {ir.IntLt, ir.FloatLt, false}, "<=": {ir.IntLe, ir.FloatLe, false},
+	">": {ir.IntLt, ir.FloatLt, true}, ">=": {ir.IntLe, ir.FloatLe, true},
+}
+
+// arithmetic compiles an operator on two numbers, or returns nil.
+func (s *specialiser) arithmetic(name string, x, y *ir.Value) *ir.Value {
+	operator, ok := operators[name]
+	if name == "**" && y.Is(int64(2)) {
+		operator, ok, y = operators["*"], true, x
+	}
+	if !ok || !s.intact(integer, name) || s.TypeOf(s.v).Bits&prove.Big != 0 {
+		return nil
+	}
+	// Only Integers have bitwise operators that take Integers.
+	unexplained := func(v *ir.Value) bool { return len(s.Classes(s.TypeOf(v))) == 0 }
+	bitwise := operator.onFloats == ir.Invalid && name != "%"
+	switch {
+	case s.isInt(x) && (s.isInt(y) || bitwise && unexplained(y)), bitwise && name != "<<" && unexplained(x) && s.isInt(y):
+		s.builtin(integer, name)
+		x, y = s.int(x), s.int(y)
+		operator.onFloats = operator.onInts
+	case operator.onFloats == ir.Invalid || !s.isNumber(x) || !s.isNumber(y) || !s.isFloat(x) && !s.isFloat(y) || !s.intact(ir.FloatKind, name):
+		return nil
+	default:
+		s.builtin(integer, name)
+		s.builtin(ir.FloatKind, name)
+		convert := s.float
+		if operator.onFloats >= ir.FloatEq {
+			convert = s.exactFloat
+		}
+		x, y = convert(x), convert(y)
+	}
+	if operator.swapped {
+		x, y = y, x
+	}
+	return s.add(operator.onFloats, x, y)
+}
+
+var exactNumber = &ir.Primitive{Function: "is_exact_float", Rep: ir.Bool}
+
+// exactFloat converts a number for a comparison, which must not round it.
+func (s *specialiser) exactFloat(x *ir.Value) *ir.Value {
+	if s.isInt(x) {
+		return s.add(ir.ExactFloat, s.int(x))
+	} else if !s.isFloat(x) {
+		s.add(ir.Check, s.primitive(exactNumber, x))
+	}
+	return s.float(x)
+}

@@ -1,0 +1,350 @@
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+// specialiser rewrites one typed block at a time.
+type specialiser struct {
+	*function
+	b         *ir.Block
+	v         *ir.Value // being rewritten
+	world     *ir.Guard // what holds of the program here
+	standing  bool      // world holds all through a region, and needs no check for this operation
+	guards    map[guardKey]*ir.Guard
+	constants map[*ir.Assumption]*world.Constant
+}
+
+type guardKey struct {
+	world *ir.Guard
+	what  string
+}
+
+// specialise replaces operations by guards and cheaper operations for the types that are likely. What
+// they assume of methods and constants goes into one guard for the function; in code that runs once,
+// where definitions are still being made, into one for each outermost loop.
+func specialise(fn *function) {
+	s := &specialiser{function: fn, guards: map[guardKey]*ir.Guard{}, constants: map[*ir.Assumption]*world.Constant{}}
+	fn.findRegions()
+	fn.self = selfOf(fn.f)
+	for _, s.b = range fn.f.Blocks {
+		values := s.b.Values
+		s.b.Values = nil
+		for _, s.v = range values {
+			s.v.ResolveArgs()
+			if s.world = fn.regions[s.b]; s.world == nil {
+				s.world = &ir.Guard{}
+			}
+			s.standing = fn.regions[s.b] != nil
+			result := simplify(fn.f, s.v)
+			// Outside the regions, only what leads up to an inlined loop is worth a guard of its own.
+			if result == nil && (s.standing || s.v.Op == ir.Inlined || s.v.Pos != nil && s.v.Pos.InlinedIn != nil) {
+				result = s.rewrite(s.v)
+			}
+			if result == nil {
+				s.b.Append(s.v)
+				continue
+			}
+			if result.Hint == nil && result.Op != ir.Const {
+				result.Hint = s.v.Hint
+			}
+			s.v.ReplaceWith(result)
+		}
+	}
+	fn.f.Tidy()
+}
+
+func selfOf(f *ir.Func) *ir.Value {
+	entry := f.Blocks[0]
+	if at := slices.IndexFunc(entry.Values, func(v *ir.Value) bool { return v.Op == ir.Self }); at >= 0 {
+		return entry.Values[at]
+	}
+	return nil
+}
+
+func (fn *function) findRegions() {
+	fn.regions = map[*ir.Block]*ir.Guard{}
+	whole := &ir.Guard{}
+	if entry := fn.f.Blocks[0]; fn.Hot {
+		for _, b := range fn.f.Blocks {
+			fn.regions[b] = whole
+		}
+		if fn.entries = []*ir.Block{entry}; entry.Kind == ir.Entries {
+			fn.entries = slices.Clone(entry.Succs)
+		}
+		return
+	}
+	for _, loop := range ir.Analyse(fn.f, false).Loops {
+		if loop.Parent == nil {
+			guard, preheader := &ir.Guard{}, loop.Header.Preds[0]
+			fn.entries, fn.regions[preheader] = append(fn.entries, preheader), guard
+			for _, b := range loop.Blocks {
+				fn.regions[b] = guard
+			}
+		}
+	}
+}
+
+func (s *specialiser) add(op ir.Op, args ...*ir.Value) *ir.Value {
+	return s.b.Add(op, s.v.Pos, args...)
+}
+
+// rely notes that what follows needs the world guard to hold.
+func (s *specialiser) rely() {
+	if s.standing {
+		s.add(ir.Assume).With(s.world)
+	} else {
+		s.add(ir.CheckWorld).With(s.world)
+	}
+}
+
+func (s *specialiser) assume(a ir.Assumption) *ir.Assumption {
+	s.rely()
+	return s.world.Add(a)
+}
+
+// builtin assumes that methods of a core class are the built-in ones.
+func (s *specialiser) builtin(kind ir.Kind, names ...string) {
+	for _, name := range names {
+		s.assume(ir.Assumption{Claim: ir.IsBuiltin, Kind: kind, Name: name, Access: ir.Private})
+	}
+}
+
+// intact reports whether the program leaves methods of a core class alone, as far as can be seen.
+func (s *specialiser) intact(kind ir.Kind, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		method := s.Lookup(s.Named(kind.String()), name)
+		return method == nil || !method.Builtin
+	})
+}
+
+// neverRedefined assumes that all methods of these names are built in, if the program defines none.
+func (s *specialiser) neverRedefined(names ...string) bool {
+	if slices.ContainsFunc(names, func(name string) bool { return len(s.Definitions(name)) > 0 }) {
+		return false
+	}
+	for _, name := range names {
+		s.assume(ir.Assumption{Claim: ir.NeverRedefined, Name: name})
+	}
+	return true
+}
+
+func (s *specialiser) guardFor(what string) *ir.Guard {
+	key := guardKey{s.world, what}
+	if s.guards[key] == nil {
+		s.guards[key] = &ir.Guard{}
+	}
+	return s.guards[key]
+}
+
+func (s *specialiser) classGuard(classes []*world.Class) *ir.Guard {
+	guard := s.guardFor(fmt.Sprint(ir.Map(classes, func(class *world.Class) string { return fmt.Sprintf("%p", class) })))
+	guard.Polymorphic = len(classes) > 1
+	return guard
+}
+
+// raw looks through the nil that an unset slot reads as, for a guard that nil would fail too.
+func raw(x *ir.Value) *ir.Value {
+	if x.Op == ir.OrNil {
+		return x.Args[0].Resolve()
+	}
+	return x
+}
+
+// checkKind guards that x is of a kind, and returns it as such.
+func (s *specialiser) checkKind(x *ir.Value, kind ir.Kind) *ir.Value {
+	if kind != ir.NilKind && kind != ir.IdentityKind {
+		x = raw(x)
+	}
+	switch {
+	case hasKind(x, kind):
+	case kind == ir.IntegerKind:
+		return s.add(ir.UnboxInt, x)
+	case kind == ir.FloatKind:
+		return s.add(ir.UnboxFloat, x)
+	default:
+		s.add(ir.CheckKind, x).At(int(kind))
+	}
+	return x
+}
+
+// checkClass guards that x's class passes the guard for these classes, and returns both.
+func (s *specialiser) checkClass(x *ir.Value, classes []*world.Class) (*ir.Value, *ir.Guard) {
+	guard := s.classGuard(classes)
+	passes := ir.Assumption{Claim: ir.Passes, Guard: guard}
+	switch x = raw(x); {
+	case x == s.self && s.standing:
+		s.world.Polymorphic = s.world.Polymorphic || guard.Polymorphic
+		s.assume(passes)
+		s.b.Values[len(s.b.Values)-1].Args = []*ir.Value{x} // Keeps self for the checks to come.
+	case x.Op == ir.KnownConst && s.standing && slices.Contains(s.world.Assumptions, x.Aux.(*ir.Assumption)):
+		s.rely()
+		x.Aux.(*ir.Assumption).Guard.Add(passes)
+	default:
+		s.add(ir.CheckClass, s.checkKind(x, ir.HeapKind)).With(guard)
+	}
+	return x, guard
+}
+
+// checkTarget guards that a call on x reaches the target, and returns x as it is then known.
+func (s *specialiser) checkTarget(x *ir.Value, t *target) *ir.Value {
+	claim := ir.Assumption{Claim: ir.IsBody, Name: t.name, Body: t.method.Body, Access: t.access}
+	switch t.method.Kind {
+	case world.Native:
+		claim.Claim, claim.Value = ir.IsBuiltin, t.method.Owner.Name
+	case world.Reader:
+		claim.Claim, claim.Int = ir.IsReader, int64(commonSlot(t.classes, t.method.Ivar))
+	case world.Writer:
+		claim.Claim, claim.Int = ir.IsWriter, int64(commonSlot(t.classes, t.method.Ivar))
+	default:
+	}
+	if claim.Kind = t.kind(); claim.Kind != ir.AnyKind {
+		claim.Value = nil
+		s.assume(claim)
+		return s.checkKind(x, claim.Kind)
+	}
+	x, guard := s.checkClass(x, t.classes)
+	guard.Add(claim)
+	if t.creates != nil {
+		instances := s.classGuard([]*world.Class{t.creates})
+		guard.Add(ir.Assumption{Claim: ir.Instantiates, Int: int64(len(t.creates.Ivars())), Guard: instances})
+	}
+	return x
+}
+
+func (s *specialiser) likely(x *ir.Value, kind ir.Kind) bool {
+	classes := slices.DeleteFunc(s.Classes(s.TypeOf(x)), func(class *world.Class) bool { return class.Kind == ir.NilKind })
+	return kindOf(x) == kind || len(classes) == 1 && classes[0].Kind == kind && s.TypeOf(x).Bits&prove.Big == 0
+}
+
+// rewrite returns what replaces v, or nil. It adds nothing to the block unless it replaces v.
+func (s *specialiser) rewrite(v *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.Inlined:
+		s.checkTarget(v.Args[0], v.Aux.(*target))
+		return s.f.Const(true)
+	case ir.NewObject:
+		class := v.Aux.(*target).creates
+		v.Aux, s.slotNames[v] = s.classGuard([]*world.Class{class}), class.Ivars()
+	case ir.Send:
+		return s.send(v)
+	case ir.GetIvar, ir.SetIvar:
+		classes := s.Classes(s.TypeOf(v.Args[0]))
+		slot := commonSlot(classes, v.Name)
+		if slot < 0 {
+			return nil
+		}
+		object, guard := s.checkClass(v.Args[0], classes)
+		guard.Add(ir.Assumption{Claim: ir.HasSlot, Name: v.Name, Int: int64(slot)})
+		return s.access(object, v.Name, slot, v.Args[1:])
+	case ir.GetConst:
+		if v.Args[0].Op == ir.StaticProc {
+			return s.constant(s.Constant(v.Pos.Body, v.Name), ir.Assumption{Body: v.Args[0].Aux.(*ir.Body)})
+		}
+	case ir.GetConstIn:
+		if scope, class := s.knownClass(v.Args[0]); class != nil && slices.Contains(s.world.Assumptions, scope) {
+			return s.constant(class.Constant(v.Name), ir.Assumption{Scope: scope})
+		}
+	case ir.Destructure, ir.Splat:
+		if s.TypeOf(v.Args[0]).Bits&prove.Nil == 0 && s.likely(v.Args[0], ir.ArrayKind) {
+			return s.checkKind(v.Args[0], ir.ArrayKind)
+		}
+	case ir.NewRange:
+		if s.isInt(v.Args[0]) && s.isInt(v.Args[1]) && (s.TypeOf(v.Args[0]).Bits|s.TypeOf(v.Args[1]).Bits)&prove.Nil == 0 {
+			v.Args, v.Unchecked = []*ir.Value{s.int(v.Args[0]), s.int(v.Args[1])}, true
+		}
+	default:
+	}
+	return nil
+}
+
+// access reads a slot, or assigns it the one value given.
+func (s *specialiser) access(object *ir.Value, name string, slot int, assigned []*ir.Value) *ir.Value {
+	old := s.add(ir.LoadSlot, object).Named(name).At(slot)
+	if len(assigned) == 0 {
+		old.Hint = s.v.Hint
+		return s.add(ir.OrNil, old)
+	}
+	s.add(ir.CheckUnfrozen, object)
+	s.add(ir.NoteSet, object, old).At(slot)
+	s.add(ir.StoreSlot, object, assigned[0]).Named(name).At(slot)
+	return assigned[0]
+}
+
+// knownClass returns the class that a value is expected to be, if it is a constant's.
+func (s *specialiser) knownClass(x *ir.Value) (*ir.Assumption, *world.Class) {
+	if x.Op != ir.KnownConst {
+		return nil, nil
+	}
+	assumption := x.Aux.(*ir.Assumption)
+	if constant := s.constants[assumption]; constant != nil {
+		class, _ := constant.Value.(*world.Class)
+		return assumption, class
+	}
+	return nil, nil
+}
+
+func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *ir.Value {
+	builtinFloat := constant == nil && claim.Scope != nil && s.TypeOf(s.v).Bits == prove.Float
+	if !builtinFloat && (constant == nil || !s.Settled(constant, s.Body)) {
+		return nil
+	}
+	claim.Claim, claim.Name = ir.HasConstant, s.v.Name
+	claim.Guard = s.guardFor(fmt.Sprintf("%p %p %s", claim.Body, claim.Scope, claim.Name))
+	if constant != nil {
+		switch value := constant.Value.(type) {
+		case int64, float64, ir.Symbol:
+			claim.Value = value
+			s.assume(claim)
+			return s.f.Const(value)
+		case *world.Class:
+			if value.Kind != ir.AnyKind {
+				claim.Value = value.Name
+			}
+		}
+	}
+	for _, kind := range []ir.Kind{ir.ArrayKind, ir.HashKind, ir.StringKind} {
+		if s.likely(s.v, kind) && s.TypeOf(s.v).Bits&(prove.Unknown|prove.Nil) == 0 {
+			claim.Kind = kind
+		}
+	}
+	assumption := s.assume(claim)
+	s.constants[assumption] = constant
+	return s.add(ir.KnownConst).With(assumption)
+}
+
+func (s *specialiser) send(v *ir.Value) *ir.Value {
+	plain := v.Call().Plain() && v.BlockArgument().Is(ir.Nil{})
+	if plain {
+		if result := s.universal(v.Name, v.Args[0], v.Arguments()); result != nil {
+			return result
+		}
+	}
+	t := s.predict(v)
+	if t == nil || v.Call().Breaks || t.kind() == ir.IntegerKind && s.TypeOf(v.Args[0]).Bits&prove.Big != 0 {
+		return nil
+	}
+	args := v.Arguments()
+	switch method := t.method; {
+	case method.Builtin && plain:
+		if result := s.intrinsic(t, v.Args[0], args); result != nil || method.Kind != world.Ruby {
+			return result
+		}
+		fallthrough
+	case method.Kind == world.Ruby:
+		if body := method.Body; body.Direct() && binds(v, body) {
+			self := s.checkTarget(v.Args[0], t)
+			return s.add(ir.CallDirect, slices.Concat([]*ir.Value{self}, bind(s.b, v, body), []*ir.Value{v.BlockArgument()})...).With(body)
+		}
+	case plain && (method.Kind == world.Reader && len(args) == 0 || method.Kind == world.Writer && len(args) == 1):
+		if slot := commonSlot(t.classes, method.Ivar); slot >= 0 {
+			return s.access(s.checkTarget(v.Args[0], t), method.Ivar, slot, args)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+// target is the one method that a call is expected to reach.
+type target struct {
+	name    string
+	classes []*world.Class // of the receiver
+	method  *world.Method
+	access  ir.Access
+	creates *world.Class // for `new`
+}
+
+// kind returns the receiver's kind, if it is of one core class.
+func (t *target) kind() ir.Kind { return t.classes[0].Kind }
+
+// predict returns a Send's target, or nil if it may have several or none.
+func (fn *function) predict(v *ir.Value) *target {
+	classes := fn.Receivers(fn.TypeOf(v.Args[0]), v.Name)
+	if len(classes) == 0 {
+		return nil
+	}
+	t := &target{name: v.Name, classes: classes, method: fn.Lookup(classes[0], v.Name)}
+	for _, class := range classes[1:] {
+		if fn.Lookup(class, v.Name) != t.method || class.Kind != ir.AnyKind || t.kind() != ir.AnyKind {
+			return nil
+		}
+	}
+	caller := fn.MethodOf(v.Pos.Body)
+	switch {
+	case v.Call().Private:
+		t.access = ir.Private
+	case t.method.Access == ir.Protected && v.Pos.Body.Kind == ir.MethodBody && caller != nil && caller.Owner == t.method.Owner:
+		t.access = ir.Protected
+	}
+	if t.method.Access > t.access || t.method.Kind == world.Obscure || t.method.Kind == world.Constructor {
+		return nil
+	}
+	if class := classes[0].Attached; v.Name == "new" && len(classes) == 1 && t.method.Owner == fn.Named("Class") &&
+		t.method.Builtin && class != nil && class.Plain() && class.OnHeap() {
+		t.creates = class
+	}
+	return t
+}
+
+// commonSlot returns where all the classes keep an instance variable, or -1.
+func commonSlot(classes []*world.Class, ivar string) int {
+	if len(classes) == 0 || slices.ContainsFunc(classes, func(c *world.Class) bool { return c.Slot(ivar) != classes[0].Slot(ivar) }) {
+		return -1
+	}
+	return classes[0].Slot(ivar)
+}
+
+// binds reports whether a call's arguments fit a method's parameters in a way that is known now.
+func binds(v *ir.Value, body *ir.Body) bool {
+	call, signature := v.Call(), body.Signature
+	given := len(v.Arguments()) - len(call.Keywords)
+	if call.Splat || call.KeywordHash || signature.KeywordRest ||
+		given < signature.Required+signature.Post || given > signature.Positional() && !signature.Rest {
+		return false
+	}
+	for i, name := range body.Keywords {
+		if body.RequiredKeywords>>i&1 != 0 && !slices.Contains(call.Keywords, name) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(call.Keywords, func(name string) bool { return !slices.Contains(body.Keywords, name) })
+}
+
+// bind returns the parameters for a call that binds. It may add values to the block.
+func bind(b *ir.Block, v *ir.Value, body *ir.Body) []*ir.Value {
+	call, signature, args := v.Call(), body.Signature, v.Arguments()
+	positional, named := args[:len(args)-len(call.Keywords)], args[len(args)-len(call.Keywords):]
+	leading := positional[:len(positional)-signature.Post]
+	undef := b.Func.Const(ir.Undef{})
+	var params []*ir.Value
+	for range signature.Required + signature.Optional {
+		if len(leading) == 0 {
+			params = append(params, undef)
+		} else {
+			params, leading = append(params, leading[0]), leading[1:]
+		}
+	}
+	if signature.Rest {
+		params = append(params, b.Add(ir.NewArray, v.Pos, slices.Clone(leading)...))
+	}
+	params = append(params, positional[len(positional)-signature.Post:]...)
+	for _, name := range body.Keywords {
+		if i := slices.Index(call.Keywords, name); i >= 0 {
+			params = append(params, named[i])
+		} else {
+			params = append(params, undef)
+		}
+	}
+	return params
+}

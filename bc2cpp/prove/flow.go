@@ -1,0 +1,249 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
+)
+
+var unknown = Type{Bits: Unknown}
+
+// run goes over an instance's graph until its own values stop growing.
+func (a *Analysis) run(in *Instance) {
+	f := in.body.Func
+	in.reached[f.Blocks[0].ID] = true
+	for again := true; again; {
+		again = false
+		grew := false
+		for _, b := range f.Blocks {
+			if !in.reached[b.ID] {
+				continue
+			}
+			for _, v := range b.Values {
+				t := a.join(in.types[v.ID], a.evaluate(v))
+				grew = grew || t != in.types[v.ID]
+				in.types[v.ID] = t
+			}
+			for _, succ := range a.leave(b) {
+				grew = grew || !in.reached[succ.ID]
+				in.reached[succ.ID] = true
+				again = again || a.Graph(in.body).Retreats(b, succ)
+			}
+		}
+		again = again && grew
+	}
+}
+
+// leave accounts for the end of a block, and returns where it may go.
+func (a *Analysis) leave(b *ir.Block) []*ir.Block {
+	in := a.running
+	switch b.Kind {
+	case ir.Return:
+		a.grow(in.result, a.typeOf(b.Control))
+	case ir.Break:
+		a.grow(in.breaks, a.typeOf(b.Control))
+	case ir.ReturnOuter:
+		a.grow(a.enclosing(in.body.Root()).result, a.typeOf(b.Control))
+	case ir.If:
+		switch a.typeOf(b.Control).Bits {
+		case 0:
+			return nil
+		case True:
+			return b.Succs[:1]
+		case False:
+			return b.Succs[1:]
+		}
+	default:
+	}
+	return b.Succs
+}
+
+func (a *Analysis) typeOf(v *ir.Value) Type {
+	if v.Op == ir.Const {
+		return a.literal(v.Aux)
+	}
+	return a.running.types[v.ID]
+}
+
+// enclosing returns the instance of a body that the running block was made in.
+func (a *Analysis) enclosing(body *ir.Body) *Instance {
+	in := a.running
+	for in.body != body {
+		in = in.outer
+	}
+	return in
+}
+
+func (a *Analysis) variable(v *ir.Value) *cell {
+	variable := v.Aux.(*ir.Variable)
+	return cellIn(a.enclosing(variable.Env.Body).variables, variable)
+}
+
+// made returns the object for what a site of the running instance makes.
+func (a *Analysis) made(site *ir.Value, class, role string) *object {
+	return a.object(objectKey{a.Named(class), role, a.running, site})
+}
+
+// test gives the outcomes of a question about an argument that a call may have left out. A program's other
+// conditions are not followed, since a nil that an index or an unset variable may give is left out of types.
+func (a *Analysis) test(x *ir.Value, absent Bits) Type {
+	t := a.typeOf(x)
+	var outcome Type
+	if t.Bits&absent != 0 {
+		outcome.Bits |= True
+	}
+	if !t.without(absent).empty() {
+		outcome.Bits |= False
+	}
+	return outcome
+}
+
+func negate(t Type) Type { return Type{Bits: t.Bits&True<<1 | t.Bits&False>>1} }
+
+func (a *Analysis) evaluate(v *ir.Value) Type {
+	in := a.running
+	arg := func(i int) Type { return a.typeOf(v.Args[i]) }
+	switch v.Op {
+	case ir.Phi:
+		var all Type
+		for i, pred := range v.Block.Preds {
+			if in.reached[pred.ID] {
+				all = a.join(all, arg(i))
+			}
+		}
+		return all
+	case ir.Self:
+		return a.read(in.self)
+	case ir.Param:
+		return a.read(in.params[v.Int])
+	case ir.BlockParam:
+		return a.read(in.block)
+	case ir.EnvBlock:
+		return a.read(a.enclosing(in.body.Root()).block)
+	case ir.EnvMatch:
+		return a.instanceOfNamed("MatchData")
+	case ir.RegexpLiteral:
+		return a.instanceOfNamed("Regexp")
+	case ir.Load:
+		return a.read(a.variable(v))
+	case ir.Store:
+		a.grow(a.variable(v), arg(1))
+	case ir.MakeBlock, ir.MakeLambda:
+		block := a.made(v, "Proc", "")
+		block.block = a.instance(instanceKey{body: v.Aux.(*ir.Body), outer: in})
+		a.grow(block.block.self, arg(1))
+		return a.of(block)
+	case ir.Promote, ir.ToBlock:
+		return arg(0)
+	case ir.OrNil:
+		return arg(0).without(Undef)
+	case ir.Truthy:
+		if x := v.Args[0]; x.Op == ir.BlockParam || x.Op == ir.EnvBlock {
+			return negate(a.test(x, Nil))
+		} else if t := arg(0); in.body.Core && t.objects == nil && t.Bits&^(Nil|Bool) == 0 && x.Op != ir.Yield && x.Name != "__at" {
+			return Type{Bits: t.Bits&Bool | t.Bits&Nil*False}
+		}
+		return Type{Bits: Bool}
+	case ir.Same:
+		if v.Args[1].Is(ir.Undef{}) {
+			return a.test(v.Args[0], Undef)
+		}
+		return Type{Bits: Bool}
+	case ir.Not:
+		return negate(arg(0))
+	case ir.Rescues:
+		return Type{Bits: Bool}
+	case ir.Send, ir.Super, ir.Yield:
+		return a.call(v)
+	case ir.GetIvar:
+		return a.ivar(arg(0), v.Name)
+	case ir.SetIvar:
+		a.setIvar(arg(0), v.Name, arg(1))
+	case ir.GetGlobal, ir.GetClassVar:
+		if v.Name == "$stdout" || v.Name == "$stderr" || v.Name == "$stdin" {
+			return unknown
+		}
+		return a.read(cellIn(a.cells, any(v.Name)))
+	case ir.SetGlobal, ir.SetClassVar:
+		a.grow(cellIn(a.cells, any(v.Name)), arg(len(v.Args)-1))
+	case ir.GetConst:
+		return a.constant(a.Constant(in.body, v.Name), v.Name)
+	case ir.GetConstIn:
+		var all Type
+		for _, scope := range arg(0).members() {
+			if class := scope.class.Attached; class != nil {
+				all = a.join(all, a.constant(class.Constant(v.Name), class.Name+"::"+v.Name))
+			}
+		}
+		return a.join(all, Type{Bits: arg(0).Bits & Unknown})
+	case ir.SetConst, ir.SetConstIn:
+		a.grow(cellIn(a.cells, any(a.Assigned(v))), arg(1))
+	case ir.NewString, ir.Literal:
+		return a.literal(v.Aux)
+	case ir.ToS:
+		a.send(&call{site: v, name: "to_s", block: Type{Bits: Nil}}, arg(0))
+		return Type{Bits: String}
+	case ir.Interpolate:
+		return Type{Bits: String}
+	case ir.Intern:
+		return Type{Bits: AnySymbol}
+	case ir.ObjectClass:
+		return a.literal(a.Object)
+	case ir.OpenClass, ir.OpenModule:
+		if class := a.Opened(v); class != nil {
+			return a.literal(class)
+		}
+		return unknown
+	case ir.Exec:
+		body, self := a.instance(instanceKey{body: v.Aux.(*ir.Body)}), unknown
+		if class := a.ClassOf(body.body); class != nil {
+			self = a.literal(class)
+		}
+		a.start(body, self)
+		return unknown
+	default:
+		return a.collection(v)
+	}
+	return Type{}
+}
+
+func (a *Analysis) instanceOfNamed(name string) Type {
+	if class := a.Named(name); class != nil {
+		return a.instanceOf(class)
+	}
+	return unknown
+}
+
+var floatConstants = []string{"Math::PI", "Math::E", "Float::INFINITY", "Float::NAN", "Float::EPSILON", "Float::MAX", "Float::MIN"}
+
+func (a *Analysis) constant(constant *world.Constant, name string) Type {
+	switch {
+	case constant == nil && slices.Contains(floatConstants, name):
+		return Type{Bits: Float}
+	case constant == nil && name == "ARGV":
+		arguments := a.object(objectKey{class: a.Named("Array"), name: name})
+		arguments.element.Bits |= String
+		return a.of(arguments)
+	case constant == nil || constant.Builtin && constant.Value == nil:
+		return unknown
+	case constant.Value != nil:
+		return a.literal(constant.Value)
+	}
+	return a.read(cellIn(a.cells, any(constant)))
+}
+
+// ivar is the type of an instance variable.
+func (a *Analysis) ivar(self Type, name string) Type {
+	all := Type{Bits: self.Bits & Unknown}
+	for _, o := range self.members() {
+		all = a.join(all, a.read(cellIn(o.ivars, name)))
+	}
+	return all
+}
+
+func (a *Analysis) setIvar(self Type, name string, t Type) {
+	for _, o := range self.members() {
+		a.grow(cellIn(o.ivars, name), t)
+	}
+}

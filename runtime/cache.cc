@@ -1,0 +1,190 @@
+// Method caches, and the functions that stand in an entry for what has no direct function.
+#include <algorithm>
+#include <iterator>
+
+#include "runtime/dispatch.h"
+
+namespace rb {
+namespace {
+
+constexpr uint32_t kMaxEntries = 256;
+
+// What the built-in `send` has resolved, by class and name, since the last change to any method.
+struct Resolved {
+  RClass* c;
+  Value name;
+  uint32_t epoch;
+  int32_t argc;
+  void (*direct)();
+};
+Resolved resolved[1024];
+
+RB_INLINE Resolved& resolved_for(RClass* c, Value name) {
+  return resolved[(symbol_of(name) + c->aux * 97) % std::size(resolved)];
+}
+
+RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc, const Value* argv,
+                                 Value block) {
+  Value copy[kMaxDirectArgc + 1];  // The callee may change the Array that argv is in.
+  std::copy_n(argv, argc, copy);
+  if (is_symbol(copy[0])) {
+    mrb_target target;
+    mrb_vm_lookup(state(), entry->c, symbol_of(copy[0]), &target);
+    if (auto direct = direct_function(target, argc - 1)) {
+      resolved_for(entry->c, copy[0]) = {entry->c, copy[0], method_epoch, int32_t(argc), direct};
+    }
+    if (target.kind != MRB_TARGET_MISSING) return invoke(up, target, self, argc - 1, copy + 1, false, block);
+  }
+  return invoke(up, entry->target, self, argc, copy, false, block);
+}
+
+// `send`, with a name and up to kMaxDirectArgc arguments.
+RB_INLINE Value forward(Up up, const Entry* entry, Value self, Int argc, const Value* argv, Value block) {
+  const Resolved& known = resolved_for(entry->c, argv[0]);
+  if (RB_LIKELY(known.name == argv[0] && known.c == entry->c && known.epoch == method_epoch &&
+                known.argc == argc)) {
+    return call_direct(known.direct, up, self, argc - 1, argv + 1, block);
+  }
+  return forward_slowly(up, entry, self, argc, argv, block);
+}
+
+template <class... Args>
+struct Stand {
+  static constexpr int kArgc = sizeof...(Args);
+
+  RB_NOINLINE static Value any(Up up, Value self, Args... args, Value block, Entry* entry) {
+    Value argv[] = {args..., 0};
+    state()->frame = up;
+    return mrb_vm_invoke(state(), &entry->target, {self}, kArgc, values(argv), false, {block}).w;
+  }
+
+  static Value with_arena(Up up, Value self, Args... args, Value block, Entry* entry) {
+    return without_arena([&](mrb_state*) { return mrb_value{any(up, self, args..., block, entry)}; });
+  }
+
+  static Value attribute(Up up, Value self, Args... args, Value block, Entry* entry) {
+    if (RB_UNLIKELY(entry->slot >= as<RObject>(self)->slot_count || (kArgc == 1 && is_frozen(self)))) {
+      return with_arena(up, self, args..., block, entry);
+    }
+    (mrb_obj_slot_set(state(), as<RObject>(self), entry->slot, {args}), ...);
+    return or_nil(slots(self)[entry->slot]);
+  }
+
+  static Value call_method(Up up, Value self, Args... args, Value block, Entry* entry) {
+    mrb_value receiver;
+    auto direct = direct_function(*mrb_vm_method_target(state(), {self}, &receiver), kArgc);
+    return direct ? call_as(direct, up, receiver.w, args..., block)
+                  : with_arena(up, self, args..., block, entry);
+  }
+
+  static Value call_proc(Up up, Value self, Args... args, Value block, Entry* entry) {
+    auto direct = direct_function(self, kArgc);
+    return direct ? call_as(direct, up, self, args...) : with_arena(up, self, args..., block, entry);
+  }
+
+  static Value send(Up up, Value self, Args... args, Value block, Entry* entry) {
+    Value argv[kMaxDirectArgc + 1] = {args...};
+    return forward(up, entry, self, kArgc, argv, block);
+  }
+
+  static void (*choose(Entry& entry, Value self))() {
+    mrb_state* mrb = state();
+    const mrb_target& target = entry.target;
+    bool calls = target.builtin && (target.name == MRB_SYM(call) || target.name == MRB_OPSYM(aref));
+    auto function = target.kind == MRB_TARGET_CFUNC ? any : with_arena;
+    if (kArgc <= 1 && target.kind == (kArgc ? MRB_TARGET_WRITER : MRB_TARGET_READER) &&
+        mrb_object_p(mrb_value{self})) {
+      entry.slot = mrb_class_ivar_lookup(mrb, entry.c, target.u.ivar);
+      if (entry.slot >= 0) function = attribute;
+    } else if (calls && entry.c == mrb->method_class) {
+      function = call_method;
+    } else if (calls && entry.c == mrb->proc_class) {
+      function = call_proc;
+    } else if (entry.forwards && kArgc > 0) {
+      function = send;
+    }
+    auto direct = direct_function(target, kArgc);
+    return direct ? direct : reinterpret_cast<void (*)()>(function);
+  }
+};
+
+void (*(*const kChoosers[])(Entry&, Value))() = {
+    Stand<>::choose, Stand<Value>::choose, Stand<Value, Value>::choose, Stand<Value, Value, Value>::choose,
+    Stand<Value, Value, Value, Value>::choose};
+
+// The entries stay where they are, since the collector may call this while a call is reading one.
+void empty(Watcher* watcher) {
+  Cache* cache = static_cast<Cache*>(watcher);
+  for (uint32_t i = 0; i <= cache->mask; i++) cache->entries[i].c = nullptr;
+}
+
+Entry* make_room(Cache& cache, RClass* c) {
+  if (enlist(cache, empty)) watch(cache, symbol_of(*cache.name));
+  if (cache.entries == &no_entry) cache.entries = new Entry[1];
+  while (cache.entry_for(c)->c && cache.mask + 1 < kMaxEntries) {
+    Entry* old = cache.entries;
+    uint32_t count = cache.mask + 1;
+    cache.entries = new Entry[2 * count], cache.mask = 2 * count - 1;
+    for (Entry* entry = old; entry < old + count; entry++) {
+      if (entry->c) *cache.entry_for(entry->c) = *entry;
+    }
+    delete[] old;
+  }
+  return cache.entry_for(c);
+}
+
+RB_NOINLINE Value fill_and_send(Up up, Cache& cache, Value self, Int argc, const Value* argv, bool keywords,
+                                Value block) {
+  mrb_state* mrb = state();
+  Value caller = cache.access == Cache::kPrivate      ? kUndef
+                 : cache.access == Cache::kFromSender ? sender
+                                                      : kNil;
+  mrb_sym name = symbol_of(*cache.name);
+  Entry entry;
+  entry.c = cached(class_of(self));
+  mrb_vm_lookup(mrb, entry.c, name, &entry.target);
+  if (entry.target.kind != MRB_TARGET_MISSING &&
+      (entry.target.visibility == MRB_PUBLIC || caller == kUndef)) {
+    entry.forwards = entry.target.builtin && (name == MRB_SYM(send) || name == MRB_SYM(__send__)) &&
+                     (entry.target.owner->tt == MRB_TT_ICLASS || entry.target.owner == mrb->kernel_module ||
+                      !entry.target.owner->super);
+    if (cache.argc >= 0) entry.function = kChoosers[cache.argc](entry, self);
+    *make_room(cache, entry.c) = entry;
+  }
+  return call_mruby(up, [&](mrb_state*) {
+    return mrb_vm_send(mrb, {caller}, {self}, name, argc, values(argv), keywords, {block});
+  });
+}
+
+RB_NOINLINE Value send_elements(Here here, Cache& cache, Value self, Value array, Value block) {
+  return send_with(here, cache, self, {{array}, 0, block, Arguments::kSplat});
+}
+
+}  // namespace
+
+Entry no_entry;
+Value sender;
+
+Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments) {
+  const Value* all = self_and_arguments.begin();
+  return fill_and_send(here.enter(), cache, all[0], self_and_arguments.size() - 1, all + 1, false, block);
+}
+
+Value send_cached(Up up, Cache& cache, Value self, Int argc, const Value* argv, bool keywords, Value block) {
+  RClass* c = class_of(self);
+  Entry* entry = cache.entry_for(c);
+  if (entry->c != c) return fill_and_send(up, cache, self, argc, argv, keywords, block);
+  return invoke(up, entry->target, self, argc, argv, keywords, block);
+}
+
+Value send_array(Here here, Cache& cache, Value self, Value array, Value block) {
+  RClass* c = class_of(self);
+  Entry* entry = cache.entry_for(c);
+  Int argc = array_length(array);
+  if (entry->c == c && entry->forwards && Value(argc - 1) <= kMaxDirectArgc) {
+    return forward(here.enter(), entry, self, argc, elements(array), block);
+  }
+  return send_elements(here, cache, self, array, block);
+}
+
+}  // namespace rb

@@ -1,0 +1,158 @@
+// Calls with any arguments, yields, and the entries through which C calls compiled code.
+#include <algorithm>
+
+#include "runtime/dispatch.h"
+
+namespace rb {
+namespace {
+
+// Lays out the arguments in a row, and makes the call with (argc, argv, keywords).
+template <class Call>
+Value spread(Here here, const Arguments& arguments, const Call& call) {
+  constexpr Int kOnStack = 16;
+  const Value* list = arguments.list.begin();
+  Int named = arguments.keyword_count, argc = arguments.list.size() - 2 * named;
+  Value keywords = kNil;
+  if (arguments.flags & Arguments::kKeywordHash) {
+    keywords = list[--argc];
+    if (!mrb_hash_p(mrb_value{keywords})) {
+      Value splatted = keywords;
+      hash_append(here, keywords = hash_extend(here, kNil, {}), splatted);
+    }
+    if (hash_size(keywords) == 0) keywords = kNil;
+  }
+  for (Int i = 0; i < named; i++)
+    keywords = hash_extend(here, keywords, {list[argc + named + i], list[argc + i]});
+  // A splat is copied, because the callee may change the Array.
+  Value positional = arguments.flags & Arguments::kSplat ? list[0] : kNil;
+  if (positional != kNil) argc = array_length(positional), list = elements(positional);
+  Value row[kOnStack + 1];
+  const Value* argv = row;
+  volatile Value long_row = kNil;
+  if (argc <= kOnStack) {
+    *std::copy_n(list, argc, row) = keywords;
+  } else {
+    long_row = positional != kNil ? array_append(here, kNil, positional) : without_arena([&](mrb_state* mrb) {
+      return mrb_ary_new_from_values(mrb, argc, values(list));
+    });
+    array_extend(long_row, {keywords});
+    argv = elements(long_row);
+  }
+  auto make = [&] { return call(argc + (keywords != kNil), argv, keywords != kNil); };
+  Value result;
+  if (arguments.flags & Arguments::kBreaks) {
+    result = call_mruby(here, [&](mrb_state* mrb) {
+      auto body = [](void* data) { return mrb_value{(*static_cast<decltype(make)*>(data))()}; };
+      return mrb_vm_catch_break(mrb, as<RProc>(arguments.block), body, &make);
+    });
+  } else {
+    result = make();
+  }
+  long_row = kNil;
+  return result;
+}
+
+Value call_on_nil(Here here) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_funcall_id(mrb, {kNil}, MRB_SYM(call), 0); });
+}
+
+// The arguments as they are if they fit the parameters, or else bound to them in `bound`.
+template <int kArgc>
+RB_INLINE const Value* parameters(const mrb_call* call, Value* bound) {
+  if (RB_LIKELY(call->argc == kArgc && !call->keywords)) return reinterpret_cast<const Value*>(call->argv);
+  bind_arguments(call, call->proc->body.code, bound);
+  return bound;
+}
+
+}  // namespace
+
+Value send_with(Here here, Cache& cache, Value self, const Arguments& arguments) {
+  Value caller = sender;
+  return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
+    sender = caller;
+    return send_cached(here.enter(), cache, self, argc, argv, keywords, arguments.block);
+  });
+}
+
+Value super_with(Here here, SuperSite& site, Value running, Value self, const Arguments& arguments) {
+  return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
+    RProc* context = mrb_vm_context(as<RProc>(running));
+    RClass* c = class_of(self);
+    if (site.c == c && site.owner == context->owner && site.name == context->name &&
+        site.epoch == method_epoch) {
+      return invoke(here.enter(), site.target, self, argc, argv, keywords, arguments.block);
+    }
+    return call_mruby(here, [&](mrb_state* mrb) {
+      if (context->owner) {
+        mrb_target target;
+        mrb_vm_lookup_super(mrb, as<RProc>(running), {self}, &target);
+        if (target.kind != MRB_TARGET_MISSING)
+          site = {cached(c), cached(context->owner), context->name, method_epoch, target};
+      }
+      return mrb_vm_super(mrb, as<RProc>(running), {self}, argc, values(argv), keywords, {arguments.block});
+    });
+  });
+}
+
+Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arguments) {
+  if (spelled_call && block == kNil) return call_on_nil(here);
+  return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
+    return call_mruby(here, [&](mrb_state* mrb) {
+      return mrb_vm_call(mrb, {block}, argc, values(argv), keywords, {arguments.block});
+    });
+  });
+}
+
+Value yield_slowly(Here here, Value block, Values arguments) {
+  return call_mruby(here, [&](mrb_state* mrb) {
+    return mrb_vm_call(mrb, {block}, arguments.size(), values(arguments.begin()), false, {kNil});
+  });
+}
+
+template <class... Args>
+Value send(Here here, Cache& cache, Value block, Value self, Args... args) {
+  return send_inline(here, cache, block, self, args...);
+}
+
+template <class... Args>
+Value yield(Here here, Value block, Args... args) {
+  return yield_inline(here, block, args...);
+}
+
+template <class... Args>
+Value call_block(Here here, Value block, Args... args) {
+  return block == kNil ? call_on_nil(here) : yield_inline(here, block, args...);
+}
+
+void bind_arguments(const mrb_call* call, const mrb_body* body, Value* bound) {
+  call_mruby(call->up,
+             [&](mrb_state* mrb) { mrb_vm_bind(mrb, call, body, reinterpret_cast<mrb_value*>(bound)); });
+}
+
+template <int kArgc>
+mrb_value enter_method(mrb_state*, const mrb_call* call) {
+  Value bound[kMaxDirectArgc];
+  const Value* argv = parameters<kArgc>(call, bound);
+  return {call_direct(call->proc->body.code->direct, call->up, call->self.w, kArgc, argv, call->block.w)};
+}
+
+template <int kArgc>
+mrb_value enter_block(mrb_state*, const mrb_call* call) {
+  Value bound[kMaxDirectArgc];
+  const Value* argv = parameters<kArgc>(call, bound);
+  return {call_direct(call->proc->body.code->direct, call->up, word(call->proc), kArgc, argv)};
+}
+
+#define RB_INSTANTIATE(argc, ...)                                     \
+  template Value send(Here, Cache&, Value, __VA_ARGS__);              \
+  template Value yield(Here, __VA_ARGS__);                            \
+  template Value call_block(Here, __VA_ARGS__);                       \
+  template mrb_value enter_method<argc>(mrb_state*, const mrb_call*); \
+  template mrb_value enter_block<argc>(mrb_state*, const mrb_call*)
+RB_INSTANTIATE(0, Value);
+RB_INSTANTIATE(1, Value, Value);
+RB_INSTANTIATE(2, Value, Value, Value);
+RB_INSTANTIATE(3, Value, Value, Value, Value);
+RB_INSTANTIATE(4, Value, Value, Value, Value, Value);
+
+}  // namespace rb

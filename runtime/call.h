@@ -1,0 +1,110 @@
+// Calls whose target is found at run time.
+#ifndef RUNTIME_CALL_H_
+#define RUNTIME_CALL_H_
+
+#include "runtime/frame.h"
+#include "runtime/guard.h"
+
+namespace rb {
+
+// What one name resolves to for one class.
+struct alignas(64) Entry {
+  RClass* c = nullptr;
+  // Takes what a direct function does, then the entry, which a direct function ignores.
+  void (*function)() = nullptr;
+  mrb_target target = {};
+  int slot = 0;           // of an attribute
+  bool forwards = false;  // the built-in `send`
+};
+extern Entry no_entry;
+
+// The entries for one name, by class number. It grows when two classes collide.
+struct Cache : Watcher {
+  enum Access : uint8_t { kPublic, kFromSender, kPrivate };
+
+  Entry* entries = &no_entry;
+  uint32_t mask = 0;
+  int8_t argc;  // -1 if it varies
+  Access access;
+  const Value* name;
+
+  constexpr Cache(const Value* symbol, int count, Access reach)
+      : argc(int8_t(count)), access(reach), name(symbol) {}
+  RB_INLINE Entry* entry_for(RClass* c) const { return entries + (c->aux & mask); }
+};
+
+// The self of the call about to be made through a kFromSender cache, for protected methods.
+extern Value sender;
+
+RB_COLD Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments);
+
+template <class... Args>
+RB_INLINE Value send_inline(Here here, Cache& cache, Value block, Value self, Args... args) {
+  RClass* c = class_of(self);
+  Entry* entry = cache.entry_for(c);
+  if (RB_UNLIKELY(entry->c != c)) return send_missed(here, cache, block, {self, args...});
+  return reinterpret_cast<Value (*)(Up, Value, Args..., Value, Entry*)>(entry->function)(
+      here.enter(), self, args..., block, entry);
+}
+
+// The block's direct function, if it has one for that many arguments.
+RB_INLINE void (*direct_function(Value block, int argc))() {
+  RProc* proc = as<RProc>(block);
+  bool fits = proc && !(proc->flags & MRB_PROC_CFUNC_FL) && proc->body.code->direct_argc == argc;
+  return RB_LIKELY(fits) ? proc->body.code->direct : nullptr;
+}
+Value yield_slowly(Here here, Value block, Values arguments);
+
+template <class... Args>
+RB_INLINE Value yield_inline(Here here, Value block, Args... args) {
+  auto direct = reinterpret_cast<Value (*)(Up, Value, Args...)>(direct_function(block, sizeof...(args)));
+  return RB_LIKELY(direct) ? direct(here.enter(), block, args...) : yield_slowly(here, block, {args...});
+}
+
+// The same out of line, for up to four arguments. call_block is `block.call`, where the block may be nil.
+template <class... Args>
+Value send(Here here, Cache& cache, Value block, Value self, Args... args);
+template <class... Args>
+Value yield(Here here, Value block, Args... args);
+template <class... Args>
+Value call_block(Here here, Value block, Args... args);
+
+// Any arguments at all.
+struct Arguments {
+  enum { kSplat = 1, kKeywordHash = 2, kBreaks = 4 };
+
+  Values list;  // positional ones, then keywords' values, then their names
+  int keyword_count;
+  Value block;
+  int flags;
+};
+
+// What `super` last resolved to. Any change to a method outdates it.
+struct SuperSite {
+  RClass *c, *owner;
+  mrb_sym name;
+  uint32_t epoch;
+  mrb_target target;
+};
+
+Value send_with(Here here, Cache& cache, Value self, const Arguments& arguments);
+Value send_array(Here here, Cache& cache, Value self, Value array, Value block);
+Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arguments);
+Value super_with(Here here, SuperSite& site, Value running, Value self, const Arguments& arguments);
+
+// Operators, which try the built-in cases first.
+using Operator = Value(Here here, Cache& cache, Value x, Value y);
+Operator op_add, op_subtract, op_multiply, op_divide, op_modulo, op_and, op_or, op_xor, op_shift_left,
+    op_shift_right, op_equal, op_unequal, op_less, op_at_most, op_greater, op_at_least, op_index;
+Value op_index_assign(Here here, Cache& cache, Value x, Value index, Value value);
+
+// Entries, through which C and the interpreter call compiled code.
+void bind_arguments(const mrb_call* call, const mrb_body* body, Value* parameters);
+template <int kArgc>
+mrb_value enter_method(mrb_state* mrb, const mrb_call* call);
+template <int kArgc>
+mrb_value enter_block(mrb_state* mrb, const mrb_call* call);
+
+}  // namespace rb
+
+#endif  // RUNTIME_CALL_H_

@@ -1,0 +1,126 @@
+#include <mruby.h>
+#include <mruby/collections/table.h>
+
+#include <algorithm>
+
+#include "runtime/internal.h"
+
+namespace rb {
+namespace {
+
+bool is_array(Value value) { return is_heap(value) && as(value)->tt == MRB_TT_ARRAY; }
+
+Value copy_of(const Value* first, Int length) {
+  return without_arena([&](mrb_state* mrb) { return mrb_ary_new_from_values(mrb, length, values(first)); });
+}
+
+// `pair_at` reads the pairs afresh each time, since storing a key may move them.
+template <class PairAt>
+Value add_pairs(Here here, Value hash, Int count, const PairAt& pair_at) {
+  return call_mruby(here, [&](mrb_state* mrb) {
+    mrb_value result = hash == kNil ? mrb_hash_new_capa(mrb, count) : mrb_value{hash};
+    for (Int i = 0; i < count; i++) mrb_hash_set(mrb, result, {pair_at(i)[0]}, {pair_at(i)[1]});
+    return result;
+  });
+}
+
+}  // namespace
+
+void array_put_slowly(Here here, Value array, Int index, Value value) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_ary_set(mrb, {array}, index, {value}); });
+}
+
+void array_push_slowly(Here here, Value array, Value value) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_ary_push(mrb, {array}, {value}); });
+}
+
+Value array_pop_slowly(Here here, Value array) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_ary_pop(mrb, {array}); });
+}
+
+Value array_shift(Here here, Value array) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_ary_shift(mrb, {array}); });
+}
+
+Value new_array(Values each) { return copy_of(each.begin(), each.size()); }
+
+Value array_sized(Value like) {
+  Int length = array_length(like);
+  if (length <= MRB_ARY_EMBED_LEN_MAX)
+    return word(mrb_heap_array(state(), MRB_TT_ARRAY, state()->array_class, length, 0));
+  return without_arena([&](mrb_state* mrb) { return mrb_ary_new_capa(mrb, length); });
+}
+
+void array_extend(Value array, Values more) {
+  for (Value element : more) mrb_ary_push(state(), {array}, {element});
+}
+
+Value array_append(Here here, Value array_or_nil, Value splatted) {
+  return call_mruby(here,
+                    [&](mrb_state* mrb) { return mrb_vm_array_append(mrb, {array_or_nil}, {splatted}); });
+}
+
+Value splat(Here here, Value value) { return is_array(value) ? value : array_append(here, kNil, value); }
+
+Value destructure(Here here, Value value) {
+  if (is_array(value)) return value;
+  Value converted = call_mruby(here, [&](mrb_state* mrb) { return mrb_vm_destructure(mrb, {value}); });
+  return converted == kUndef ? new_small_array(value) : converted;
+}
+
+Value post_element(Value array, int index, int pre, int post) {
+  return array_at(array, std::max<Int>(pre, array_length(array) - post) + index);
+}
+
+Value rest_elements(Value array, int pre, int post) {
+  Int length = array_length(array) - pre - post;
+  if (length <= 0) return new_array({});
+  return without_arena([&](mrb_state* mrb) { return mrb_ary_subseq(mrb, {array}, pre, length); });
+}
+
+Value hash_extend(Here here, Value hash_or_nil, Values pairs) {
+  return add_pairs(here, hash_or_nil, pairs.size() / 2, [&](Int i) { return pairs.begin() + 2 * i; });
+}
+
+Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs) {
+  return add_pairs(here, hash_or_nil, array_length(pairs) / 2,
+                   [&](Int i) { return elements(pairs) + 2 * i; });
+}
+
+void hash_append(Here here, Value hash, Value splatted) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_vm_hash_append(mrb, {hash}, {splatted}); });
+}
+
+Value hash_get(Here here, Value hash, Value key) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_get(mrb, {hash}, {key}); });
+}
+
+Value hash_set(Here here, Value hash, Value key, Value value) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_hash_set(mrb, {hash}, {key}, {value}); });
+  return value;
+}
+
+bool hash_has(Here here, Value hash, Value key) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_fetch(mrb, {hash}, {key}, {kUndef}); }) !=
+         kUndef;
+}
+
+Int hash_size(Value hash) { return collections::hash_size({hash}); }
+
+Value hash_after(Here here, Value hash, Value cursor) {
+  state()->frame = here.enter();
+  return collections::cursor_after(state(), {hash}, {cursor}).w;
+}
+
+Value hash_key_at(Value hash, Value cursor) { return collections::entry_at({hash}, {cursor}).key.w; }
+Value hash_value_at(Value hash, Value cursor) { return collections::entry_at({hash}, {cursor}).value.w; }
+
+Value new_range(Here here, Value first, Value last, bool exclusive) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_range_new(mrb, {first}, {last}, exclusive); });
+}
+
+Value new_integer_range(Value first, Value last, bool exclusive) {
+  return without_arena([&](mrb_state* mrb) { return mrb_range_new(mrb, {first}, {last}, exclusive); });
+}
+
+}  // namespace rb

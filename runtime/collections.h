@@ -1,0 +1,91 @@
+// Arrays, Hashes and Ranges.
+#ifndef RUNTIME_COLLECTIONS_H_
+#define RUNTIME_COLLECTIONS_H_
+
+#include <mruby.h>
+#include <mruby/range.h>
+
+#include "runtime/frame.h"
+
+namespace rb {
+
+RB_INLINE Int array_length(Value array) { return as<RArray>(array)->len; }
+RB_INLINE Value* elements(Value array) { return reinterpret_cast<Value*>(as<RArray>(array)->ptr); }
+
+RB_INLINE Value array_at(Value array, Int index) {
+  Value length = array_length(array);
+  if (RB_LIKELY(Value(index) < length)) return elements(array)[index];
+  return Value(index) + length < length ? elements(array)[index + length] : kNil;
+}
+
+// An Array's `aux` counts the elements that may be written in place: none if it is frozen or shared.
+RB_COLD void array_put_slowly(Here here, Value array, Int index, Value value);
+template <bool kBarrier>
+RB_INLINE void array_put(Here here, Value array, Int index, Value value) {
+  if (RB_UNLIKELY(Value(index) >= Value(array_length(array)) || Value(index) >= as(array)->aux)) {
+    return array_put_slowly(here, array, index, value);
+  }
+  elements(array)[index] = value;
+  if (kBarrier) mrb_gc_barrier(state(), as(array), {value});
+}
+
+RB_COLD void array_push_slowly(Here here, Value array, Value value);
+template <bool kBarrier>
+RB_INLINE void array_push(Here here, Value array, Value value) {
+  Int length = array_length(array);
+  if (RB_UNLIKELY(length >= as(array)->aux)) return array_push_slowly(here, array, value);
+  elements(array)[length] = value;
+  as<RArray>(array)->len = length + 1;
+  if (kBarrier) mrb_gc_barrier(state(), as(array), {value});
+}
+
+Value array_pop_slowly(Here here, Value array);
+RB_INLINE Value array_pop(Here here, Value array) {
+  Value last = array_length(array) - 1;
+  if (RB_UNLIKELY(last >= as(array)->aux)) return array_pop_slowly(here, array);
+  as<RArray>(array)->len = last;
+  return elements(array)[last];
+}
+Value array_shift(Here here, Value array);
+
+template <class... Elements>
+RB_INLINE Value new_small_array(Elements... each) {
+  constexpr int kLength = sizeof...(each);
+  Value array = word(mrb_heap_array(state(), MRB_TT_ARRAY, state()->array_class, kLength, kLength));
+  Value* next = reinterpret_cast<Value*>(ARY_EMBED_PTR(as<RArray>(array)));
+  ((*next++ = each), ...);
+  return array;
+}
+RB_INLINE Value new_empty_array(mrb_alloc_site& site) { return word(mrb_heap_array_at(state(), &site)); }
+Value new_array(Values each);
+Value array_sized(Value like);
+void array_extend(Value array, Values more);
+Value array_append(Here here, Value array_or_nil, Value splatted);
+
+// These give an Array that must not be changed, since it may be the operand itself.
+Value splat(Here here, Value value);
+Value destructure(Here here, Value value);
+Value post_element(Value array, int index, int pre, int post);
+Value rest_elements(Value array, int pre, int post);
+
+Value hash_extend(Here here, Value hash_or_nil, Values pairs);
+Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs);
+void hash_append(Here here, Value hash, Value splatted);
+Value hash_get(Here here, Value hash, Value key);
+Value hash_set(Here here, Value hash, Value key, Value value);
+bool hash_has(Here here, Value hash, Value key);
+__attribute__((pure)) Int hash_size(Value hash);
+Value hash_after(Here here, Value hash, Value cursor);
+__attribute__((pure)) Value hash_key_at(Value hash, Value cursor);
+__attribute__((pure)) Value hash_value_at(Value hash, Value cursor);
+
+Value new_range(Here here, Value first, Value last, bool exclusive);
+Value new_integer_range(Value first, Value last, bool exclusive);
+RB_INLINE Value range_part(Value range, int part) {
+  RRange* r = as<RRange>(range);
+  return part == 0 ? RANGE_BEG(r).w : part == 1 ? RANGE_END(r).w : box(bool(RANGE_EXCL(r)));
+}
+
+}  // namespace rb
+
+#endif  // RUNTIME_COLLECTIONS_H_

@@ -1,0 +1,144 @@
+#include <cstdio>
+#include <cstring>
+
+#include "runtime/internal.h"
+
+namespace rb {
+namespace {
+
+bool verify(const Guard& guard, RClass* c, Value subject);
+
+bool is_named(RClass* c, const char* name) {
+  mrb_state* mrb = state();
+  if (c->tt == MRB_TT_ICLASS) c = c->c;
+  mrb_value found =
+      mrb_vm_constant_find_in(mrb, mrb_obj_value(mrb->object_class), mrb_intern_cstr(mrb, name));
+  return is_heap(found.w) && (as<RClass>(found.w) == c || (c->tt == MRB_TT_SCLASS && as(found.w)->c == c));
+}
+
+bool resolves(const Assumption& a, RClass* c) {
+  mrb_sym name = symbol_of(*a.name);
+  if (a.kind != Kind::kAny) {
+    if (is_redefined_for_one_object(name)) return false;
+    c = class_of_kind(a.kind);
+  }
+  mrb_target target;
+  mrb_vm_lookup(state(), c, name, &target);
+  if (target.kind == MRB_TARGET_MISSING || target.visibility > a.access) return false;
+  switch (a.claim) {
+    case Claim::kIsBuiltin:
+      return target.builtin && (!a.expected.text || is_named(target.owner, a.expected.text));
+    case Claim::kIsBody:
+      return target.kind == MRB_TARGET_BODY && target.u.proc->body.code == a.body;
+    default:
+      return target.kind == (a.claim == Claim::kIsReader ? MRB_TARGET_READER : MRB_TARGET_WRITER) &&
+             MRB_INSTANCE_TT(mrb_class_real(c)) <= MRB_TT_OBJECT &&
+             mrb_class_ivar_slot(state(), c, target.u.ivar) == a.n;
+  }
+}
+
+bool is_expected(const Datum& expected, Value value) {
+  double x;
+  switch (expected.type) {
+    case Datum::kInteger:
+      return mrb_integer_p(mrb_value{value}) && uint64_t(mrb_integer(mrb_value{value})) == expected.bits;
+    case Datum::kFloat:
+      return unbox(value, x) && std::memcmp(&x, &expected.bits, sizeof x) == 0;
+    case Datum::kSymbol:
+      return value == build(&expected);
+    case Datum::kString:
+      for (int kind = int(Kind::kInteger); kind <= int(Kind::kProc); kind++) {
+        if (word(class_of_kind(Kind(kind))) == value) return is_named(as<RClass>(value), expected.text);
+      }
+      return false;
+    default:
+      return true;
+  }
+}
+
+bool has_constant(const Assumption& a) {
+  if (*a.scope == kNil) return false;
+  mrb_sym name = symbol_of(*a.name);
+  Value value = a.n ? mrb_vm_constant_find_in(state(), {*a.scope}, name).w
+                    : mrb_vm_constant_find(state(), as<RProc>(*a.scope), name).w;
+  if (value == kUndef || !is_expected(a.expected, value)) return false;
+  if (a.kind != Kind::kAny && class_of(value) != class_of_kind(a.kind)) return false;
+  if (is_heap(value)) mrb_gc_pin(as(value));
+  *a.known = value;
+  return !a.guard || (is_heap(value) && verify(*a.guard, class_of(value), value));
+}
+
+bool instantiates(const Assumption& a, Value subject) {
+  if (!is_heap(subject) || as(subject)->tt != MRB_TT_CLASS || as(subject)->c->tt != MRB_TT_SCLASS)
+    return false;
+  RClass* c = as<RClass>(subject);
+  return (MRB_INSTANCE_TT(c) == MRB_TT_OBJECT || MRB_INSTANCE_TT(c) == MRB_TT_FALSE) &&
+         !MRB_UNDEF_ALLOCATOR_P(c) && mrb_class_instance_slots(state(), c) <= size_t(a.n) &&
+         (!a.guard || verify(*a.guard, c, kNil));
+}
+
+// `subject` is an instance of c, or nil where there is none yet.
+bool verify(const Guard& guard, RClass* c, Value subject) {
+  for (const Assumption* a = guard.assumptions; a < guard.assumptions + guard.count; a++) {
+    bool right;
+    switch (a->claim) {
+      case Claim::kHasSlot:
+        right = (subject == kNil || as(subject)->tt == MRB_TT_OBJECT) &&
+                mrb_class_ivar_slot(state(), c, symbol_of(*a->name)) == a->n;
+        break;
+      case Claim::kInstantiates:
+        right = instantiates(*a, subject);
+        break;
+      case Claim::kNeverRedefined:
+        right = !is_redefined(symbol_of(*a->name));
+        break;
+      case Claim::kHasConstant:
+        right = has_constant(*a);
+        break;
+      case Claim::kPasses:
+        right = !a->guard || verify(*a->guard, c, subject);
+        break;
+      default:
+        right = resolves(*a, c);
+    }
+#ifdef RB_TRACE_GUARDS
+    if (!right)
+      std::fprintf(stderr, "guard failed: claim %d on %s\n", int(a->claim),
+                   mrb_sym_name(state(), symbol_of(*a->name)));
+#endif
+    if (!right) return false;
+  }
+  return true;
+}
+
+void watch_names(Guard& root, const Guard& guard) {
+  for (const Assumption* a = guard.assumptions; a < guard.assumptions + guard.count; a++) {
+    watch(root, symbol_of(*a->name));
+    if (a->guard) watch_names(root, *a->guard);
+  }
+}
+
+void forget_verdicts(Watcher* watcher) {
+  Guard* guard = static_cast<Guard*>(watcher);
+  guard->passed = nullptr;
+  for (Value& verdict : guard->verdicts) verdict = 0;
+}
+
+RB_NOINLINE Value reach_verdict(Guard& guard, RClass* c, Value subject) {
+  if (enlist(guard, forget_verdicts)) watch_names(guard, guard);
+  if (verify(guard, cached(c), subject)) return word(c);
+  doubt(guard);
+  return word(c) + 1;
+}
+
+}  // namespace
+
+bool judge(Guard& guard, Value subject) {
+  RClass* c = subject == kNil ? state()->nil_class : as(subject)->c;
+  Value& verdict = guard.verdicts[c->aux % Guard::kVerdicts];
+  if ((verdict & ~Value{1}) != word(c)) verdict = reach_verdict(guard, c, subject);
+  if (verdict == word(c)) guard.passed = c;
+  return verdict == word(c);
+}
+
+}  // namespace rb

@@ -1,0 +1,135 @@
+// The checks that typed code makes. bc2cpp/ir/guard.go describes the kinds and claims.
+#ifndef RUNTIME_GUARD_H_
+#define RUNTIME_GUARD_H_
+
+#include "runtime/value.h"
+
+namespace rb {
+
+enum class Kind : uint8_t {
+  kAny,
+  kInteger,
+  kFloat,
+  kSymbol,
+  kNilClass,
+  kTrueClass,
+  kFalseClass,
+  kString,
+  kArray,
+  kHash,
+  kRange,
+  kProc,
+  kIdentity,
+  kHeap
+};
+
+RB_INLINE RClass* class_of_kind(Kind kind) {
+  mrb_state* mrb = state();
+  switch (kind) {
+    case Kind::kInteger:
+      return mrb->integer_class;
+    case Kind::kFloat:
+      return mrb->float_class;
+    case Kind::kSymbol:
+      return mrb->symbol_class;
+    case Kind::kNilClass:
+      return mrb->nil_class;
+    case Kind::kTrueClass:
+      return mrb->true_class;
+    case Kind::kFalseClass:
+      return mrb->false_class;
+    case Kind::kString:
+      return mrb->string_class;
+    case Kind::kArray:
+      return mrb->array_class;
+    case Kind::kHash:
+      return mrb->hash_class;
+    case Kind::kRange:
+      return mrb->range_class;
+    case Kind::kProc:
+      return mrb->proc_class;
+    default:
+      return nullptr;
+  }
+}
+
+template <Kind kKind>
+RB_INLINE bool is_kind(Value value) {
+  switch (kKind) {
+    case Kind::kSymbol:
+      return is_symbol(value);
+    case Kind::kNilClass:
+      return value == kNil;
+    case Kind::kTrueClass:
+      return value == kTrue;
+    case Kind::kFalseClass:
+      return value == kFalse;
+    case Kind::kIdentity:
+      return is_fixnum(value) || (value & 7) == 4 || value == kNil;
+    case Kind::kHeap:
+      return is_heap(value);
+    default:
+      if (kKind == Kind::kInteger ? is_fixnum(value) : kKind == Kind::kFloat && is_flonum(value)) return true;
+      return is_heap(value) && as(value)->c == class_of_kind(kKind);
+  }
+}
+
+enum class Claim : uint8_t {
+  kIsBuiltin,
+  kIsBody,
+  kIsReader,
+  kIsWriter,
+  kHasSlot,
+  kInstantiates,
+  kNeverRedefined,
+  kHasConstant,
+  kPasses
+};
+
+struct Guard;
+
+struct Assumption {
+  Claim claim;
+  Kind kind;
+  uint8_t access;  // the least visibility that will do
+  int n;           // a slot or a count; for a constant, whether `scope` is a module and not a proc
+  const Value* name;
+  const mrb_body* body;
+  const Value* scope;
+  Value* known;  // receives the constant
+  Guard* guard;
+  Datum expected;
+};
+
+// Something that remembers a lookup, and forgets it when a definition changes.
+struct Watcher {
+  void (*forget)(Watcher*) = nullptr;  // null until it is first filled
+};
+
+struct Guard : Watcher {
+  static constexpr int kVerdicts = 8;
+
+  const Assumption* assumptions;
+  int count;
+  bool doubted = false;
+  RClass* passed = nullptr;        // the last class to pass; any pointer for a guard with no subject
+  Value verdicts[kVerdicts] = {};  // by class number: the class, plus one if it failed
+
+  constexpr Guard(const Assumption* list, int length) : assumptions(list), count(length) {}
+};
+
+// Verifies the guard for a heap object, or for nil if it has no subject, unless it has a verdict already.
+RB_COLD bool judge(Guard& guard, Value subject);
+
+RB_INLINE bool holds(Guard& guard) { return RB_LIKELY(guard.passed) || judge(guard, kNil); }
+RB_INLINE bool passes(Guard& guard, Value object) {
+  return RB_LIKELY(as(object)->c == guard.passed) || judge(guard, object);
+}
+RB_INLINE bool passes_among(Guard& guard, Value object) {
+  RClass* c = as(object)->c;
+  return RB_LIKELY(guard.verdicts[c->aux % Guard::kVerdicts] == word(c)) || judge(guard, object);
+}
+
+}  // namespace rb
+
+#endif  // RUNTIME_GUARD_H_

@@ -1,0 +1,67 @@
+// What the runtime's own files share.
+#ifndef RUNTIME_INTERNAL_H_
+#define RUNTIME_INTERNAL_H_
+
+#include <mruby.h>
+#include <mruby/hash.h>
+#include <mruby/presym.h>
+
+#include <type_traits>
+
+#include "runtime/runtime.h"
+
+namespace rb {
+
+// Calls mruby's C API, which keeps what it allocates in the arena. The stack does that for compiled code.
+template <class Call>
+RB_INLINE Value without_arena(const Call& call) {
+  mrb_state* mrb = state();
+  int arena = mrb_gc_arena_save(mrb);
+  Value result = kNil;
+  if constexpr (std::is_void_v<decltype(call(mrb))>) {
+    call(mrb);
+  } else if constexpr (std::is_pointer_v<decltype(call(mrb))>) {
+    result = word(call(mrb));
+  } else {
+    result = call(mrb).w;
+  }
+  mrb_gc_arena_restore(mrb, arena);
+  return result;
+}
+
+// The same for what may raise or call back.
+template <class Call>
+RB_INLINE Value call_mruby(Up up, const Call& call) {
+  state()->frame = up;
+  return without_arena(call);
+}
+template <class Call>
+RB_INLINE Value call_mruby(Here here, const Call& call) {
+  return call_mruby(here.enter(), call);
+}
+
+// Keeps an object in a static variable until the state closes, when the variable is cleared.
+Value keep(Value& slot, Value object);
+
+// Has the watcher forget when a method or constant of that name changes, and when a class is freed.
+void watch(Watcher& watcher, mrb_sym name);
+// Readies a watcher, and reports whether it was new. If so the caller tells `watch` its names.
+bool enlist(Watcher& watcher, void (*forget)(Watcher*));
+// Has a guard that failed forget after any change, since what it lacked may come under another name.
+void doubt(Guard& guard);
+
+// Whether the program has defined a method of that name: anywhere, or for one Array, String or the like.
+bool is_redefined(mrb_sym name);
+bool is_redefined_for_one_object(mrb_sym name);
+
+// Counts the changes to methods.
+extern uint32_t method_epoch;
+
+RB_INLINE RClass* cached(RClass* c) {
+  c->flags |= MRB_FL_CLASS_CACHED;
+  return c;
+}
+
+}  // namespace rb
+
+#endif  // RUNTIME_INTERNAL_H_

@@ -1,0 +1,73 @@
+#include <mruby.h>
+#include <mruby/variable.h>
+
+#include "runtime/internal.h"
+
+namespace rb {
+namespace {
+
+// Whether the object has the slot that the site knows of, which it looks up if the class is another.
+RB_INLINE bool find_slot(IvarSite& site, Value self) {
+  if (!is_heap(self) || as(self)->tt != MRB_TT_OBJECT) return false;
+  RClass* c = as(self)->c;
+  if (RB_UNLIKELY(c->aux != site.class_number)) {
+    int slot = mrb_class_ivar_lookup(state(), c, symbol_of(*site.name));
+    if (slot < 0) return false;
+    site.class_number = c->aux, site.slot = slot;
+  }
+  return site.slot < as<RObject>(self)->slot_count;
+}
+
+}  // namespace
+
+Value get_ivar(IvarSite& site, Value self) {
+  return find_slot(site, self) ? or_nil(slots(self)[site.slot])
+                               : mrb_iv_get(state(), {self}, symbol_of(*site.name)).w;
+}
+
+void set_ivar(Here here, IvarSite& site, Value self, Value value) {
+  if (find_slot(site, self) && !is_frozen(self))
+    return mrb_obj_slot_set(state(), as<RObject>(self), site.slot, {value});
+  call_mruby(here, [&](mrb_state* mrb) { mrb_iv_set(mrb, {self}, symbol_of(*site.name), {value}); });
+}
+
+bool inherits(RClass* c, Value module) {
+  for (; c; c = c->super) {
+    if (word(c) == module || (c->tt == MRB_TT_ICLASS && word(c->c) == module)) return true;
+  }
+  return false;
+}
+
+Value new_string(const char* text, Int length) {
+  return without_arena([&](mrb_state* mrb) { return mrb_str_new_static(mrb, text, length); });
+}
+
+// What mrb_str_interpolate can print by itself is left as it is.
+Value to_s(Here here, Value value) {
+  if (is_heap(value) ? as(value)->tt == MRB_TT_STRING
+                     : !is_flonum(value) && !(state()->redefined & MRB_REDEFINED_TO_S))
+    return value;
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_vm_to_s(mrb, {value}); });
+}
+
+Value interpolate(Here here, Values parts) {
+  return call_mruby(
+      here, [&](mrb_state* mrb) { return mrb_str_interpolate(mrb, parts.size(), values(parts.begin())); });
+}
+
+Value intern(Here here, Value string) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_str_intern(mrb, {string}); });
+}
+
+Value compile_regexp(Here here, Value& slot, const Datum* source, int flags) {
+  return keep(slot, call_mruby(here, [&](mrb_state* mrb) {
+                return mrb_funcall_id(mrb, {build(source)}, MRB_SYM(__regexp_literal), 1,
+                                      mrb_fixnum_value(flags));
+              }));
+}
+
+void set_match(Here here, Value match) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_vm_match_assign(mrb, {match}); });
+}
+
+}  // namespace rb

@@ -1,0 +1,71 @@
+#include <mruby.h>
+#include <mruby/internal.h>
+
+#include "runtime/internal.h"
+
+namespace rb {
+namespace {
+
+// Builds a constant, and moves on past it.
+mrb_value build_next(mrb_state* mrb, const Datum*& next) {
+  const Datum& datum = *next++;
+  auto length = Int(datum.bits);
+  switch (datum.type) {
+    case Datum::kInteger:
+      return {box(length)};
+    case Datum::kFloat:
+      return {box(float_from_bits(datum.bits))};
+    case Datum::kSymbol:
+      return mrb_symbol_value(mrb_intern_static(mrb, datum.text, length));
+    case Datum::kString:
+      return {new_string(datum.text, length)};
+    case Datum::kBigint:
+      return mrb_str_to_integer(mrb, {new_string(datum.text, length)}, 10, true);
+    case Datum::kArray: {
+      mrb_value array = {without_arena([&](mrb_state*) { return mrb_ary_new_capa(mrb, length); })};
+      for (mrb_int i = 0; i < length; i++) mrb_ary_push(mrb, array, build_next(mrb, next));
+      return array;
+    }
+    default:
+      return {datum.bits};
+  }
+}
+
+template <class Bind>
+void each_name(int count, const char* names, const Bind& bind) {
+  for (int i = 0; i < count; i++) {
+    size_t length = uint8_t(names[0]) | uint8_t(names[1]) << 8;
+    bind(i, mrb_intern_static(state(), names + 2, length));
+    names += 2 + length + 1;
+  }
+}
+
+}  // namespace
+
+RClass* class_of_immediate(Value value) {
+  return is_fixnum(value) ? state()->integer_class : mrb_class(state(), {value});
+}
+
+Value box_cold(Int n) {
+  return without_arena([&](mrb_state* mrb) { return mrb_int_value(mrb, n); });
+}
+
+Value box_cold(double x) { return mrb_heap_float(state(), x).w; }
+
+Value build(const Datum* datum) {
+  return without_arena([&](mrb_state* mrb) { return build_next(mrb, datum); });
+}
+
+Value build_literal(Value& slot, const Datum* datum) {
+  return keep(slot, mrb_obj_freeze(state(), {build(datum)}).w);
+}
+
+void bind_symbols(Value* symbols, int count, const char* names) {
+  each_name(count, names, [&](int i, mrb_sym name) { symbols[i] = mrb_symbol_value(name).w; });
+}
+
+void bind_globals(mrb_value** cells, int count, const char* names) {
+  each_name(count, names, [&](int i, mrb_sym name) { cells[i] = mrb_gv_cell(state(), name); });
+}
+
+}  // namespace rb

@@ -1,0 +1,101 @@
+// Tagged words, and the state that compiled code runs in.
+#ifndef RUNTIME_VALUE_H_
+#define RUNTIME_VALUE_H_
+
+#include <mruby.h>
+#include <mruby/array.h>
+#include <mruby/class.h>
+#include <mruby/heap.h>
+#include <mruby/vm.h>
+
+#include <initializer_list>
+
+#define RB_INLINE inline __attribute__((always_inline))
+#define RB_NOINLINE __attribute__((noinline))
+#define RB_COLD __attribute__((cold))
+#define RB_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifdef __clang__
+#define RB_UNOPTIMISED __attribute__((optnone))
+#else
+#define RB_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
+
+namespace rb {
+
+// The word in an mrb_value. A plain integer costs the C++ compiler less than a struct does.
+using Value = uintptr_t;
+using Int = int64_t;
+using Values = std::initializer_list<Value>;
+
+constexpr Value kNil = MRB_Qnil, kFalse = MRB_Qfalse, kTrue = MRB_Qtrue, kUndef = MRB_Qundef;
+
+RB_INLINE mrb_state* state() { return &mrb_first_state; }
+
+RB_INLINE Value word(const void* pointer) { return reinterpret_cast<Value>(pointer); }
+template <class T = RBasic>
+RB_INLINE T* as(Value value) {
+  return reinterpret_cast<T*>(value);
+}
+RB_INLINE const mrb_value* values(const Value* words) { return reinterpret_cast<const mrb_value*>(words); }
+
+RB_INLINE bool truthy(Value value) { return value & ~kFalse; }
+RB_INLINE bool is_fixnum(Value value) { return value & 1; }
+RB_INLINE bool is_flonum(Value value) { return (value & 3) == 2; }
+RB_INLINE bool is_heap(Value value) { return (value & 7) == 0 && value != kNil; }
+RB_INLINE bool is_symbol(Value value) { return mrb_symbol_p(mrb_value{value}); }
+RB_INLINE Value or_nil(Value value) { return value == kUndef ? kNil : value; }
+RB_INLINE mrb_sym symbol_of(Value value) { return mrb_symbol(mrb_value{value}); }
+
+__attribute__((const)) RClass* class_of_immediate(Value value);
+RB_INLINE RClass* class_of(Value value) {
+  return RB_LIKELY(is_heap(value)) ? as(value)->c : class_of_immediate(value);
+}
+
+// These allocate, but are called const so that a box that nobody uses is never made.
+RB_COLD __attribute__((const)) Value box_cold(Int n);
+RB_COLD __attribute__((const)) Value box_cold(double x);
+
+constexpr Value fixnum(Int n) { return Value(n) * 2 + 1; }
+constexpr Value box(bool condition) { return condition ? kTrue : kFalse; }
+RB_INLINE Value box(Int n) {
+  Int doubled;
+  return RB_UNLIKELY(__builtin_add_overflow(n, n, &doubled)) ? box_cold(n) : Value(doubled) + 1;
+}
+RB_INLINE Value box(double x) {
+  mrb_value boxed;
+  return RB_LIKELY(mrb_flonum_encode(x, &boxed)) ? boxed.w : box_cold(x);
+}
+
+RB_INLINE bool unbox(Value value, Int& n) {
+  n = Int(value) >> 1;
+  return is_fixnum(value);
+}
+RB_INLINE bool unbox(Value value, double& x) {
+  if (RB_LIKELY(is_flonum(value))) {
+    x = mrb_flonum_decode({value});
+    return true;
+  }
+  if (!is_heap(value) || as(value)->tt != MRB_TT_FLOAT) return false;
+  x = as<RFloat>(value)->f;
+  return true;
+}
+
+// A constant in a table. The elements of an Array follow it.
+struct Datum {
+  enum Type { kNone, kWord, kInteger, kFloat, kSymbol, kString, kBigint, kArray } type = kNone;
+  uint64_t bits = 0;  // or the length
+  const char* text = nullptr;
+};
+
+Value build(const Datum* datum);
+RB_COLD Value build_literal(Value& slot, const Datum* datum);
+RB_INLINE Value literal(Value& slot, const Datum* datum) { return slot ? slot : build_literal(slot, datum); }
+
+// In `names` each follows its length, in two bytes, and ends in a NUL.
+void bind_symbols(Value* symbols, int count, const char* names);
+void bind_globals(mrb_value** cells, int count, const char* names);
+
+}  // namespace rb
+
+#endif  // RUNTIME_VALUE_H_

@@ -1,0 +1,110 @@
+// Ties the static data of compiled code to the state: who must forget what when a definition changes.
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/internal.h"
+#include "runtime/program.h"
+
+namespace rb {
+namespace {
+
+struct Name {
+  std::vector<Watcher*> watchers;
+  bool redefined = false, redefined_for_one_object = false;
+};
+
+struct Registry {
+  std::unordered_map<mrb_sym, Name> names;
+  std::vector<Watcher*> watchers;
+  std::vector<Guard*> doubted;
+  std::vector<Value*> kept;
+};
+
+Registry* registry;
+
+void forget(const std::vector<Watcher*>& watchers) {
+  for (Watcher* watcher : watchers) watcher->forget(watcher);
+  for (Guard* guard : registry->doubted) guard->forget(guard), guard->doubted = false;
+  registry->doubted.clear();
+}
+
+void forget_name(mrb_sym name) {
+  auto found = registry->names.find(name);
+  if (found == registry->names.end()) return forget({});
+  forget(found->second.watchers);
+}
+
+void method_changed(mrb_state* mrb, RClass* c, mrb_sym name) {
+  method_epoch++;
+  mrb_target target;
+  mrb_vm_lookup(mrb, c, name, &target);
+  if (!target.builtin) registry->names[name].redefined = true;
+  for (Kind kind : {Kind::kString, Kind::kArray, Kind::kHash, Kind::kRange, Kind::kProc}) {
+    if (c->tt == MRB_TT_SCLASS && mrb_class_real(c) == class_of_kind(kind))
+      registry->names[name].redefined_for_one_object = true;
+  }
+  forget_name(name);
+}
+
+void constant_changed(mrb_state*, mrb_sym name) { name ? forget_name(name) : forget(registry->watchers); }
+
+void class_freed(mrb_state*, RClass*) {
+  method_epoch++;
+  forget(registry->watchers);
+}
+
+void close(mrb_state* mrb) {
+  class_freed(mrb, nullptr);
+  for (Watcher* watcher : registry->watchers) watcher->forget = nullptr;
+  for (Value* slot : registry->kept) *slot = kNil;
+  mrb->method_changed = nullptr, mrb->constant_changed = nullptr, mrb->class_freed = nullptr;
+  delete registry;
+  registry = nullptr;
+}
+
+}  // namespace
+
+uint32_t method_epoch;
+
+void start(mrb_state* mrb, void (*bind_shards)(), bool alone) {
+  if (mrb != state()) mrb_raise(mrb, E_RUNTIME_ERROR, "compiled Ruby runs in one mrb_state at a time");
+  if (!registry) {
+    registry = new Registry;
+    mrb->method_changed = method_changed, mrb->constant_changed = constant_changed,
+    mrb->class_freed = class_freed;
+    mrb_state_atexit(mrb, close);
+  }
+  if (alone) mrb_gc_allow(mrb, MRB_GC_REEMBED | MRB_GC_MOVE);
+  bind_shards();
+}
+
+Value keep(Value& slot, Value object) {
+  if (is_heap(object)) {
+    mrb_gc_pin(as(object));
+    without_arena([&](mrb_state* mrb) { mrb_gc_register(mrb, {object}); });
+  }
+  if (slot == kNil) registry->kept.push_back(&slot);
+  return slot = object;
+}
+
+bool enlist(Watcher& watcher, void (*forget)(Watcher*)) {
+  if (watcher.forget) return false;
+  watcher.forget = forget;
+  registry->watchers.push_back(&watcher);
+  return true;
+}
+
+void watch(Watcher& watcher, mrb_sym name) {
+  std::vector<Watcher*>& watchers = registry->names[name].watchers;
+  if (watchers.empty() || watchers.back() != &watcher) watchers.push_back(&watcher);
+}
+
+void doubt(Guard& guard) {
+  if (!guard.doubted) registry->doubted.push_back(&guard);
+  guard.doubted = true;
+}
+
+bool is_redefined(mrb_sym name) { return registry->names[name].redefined; }
+bool is_redefined_for_one_object(mrb_sym name) { return registry->names[name].redefined_for_one_object; }
+
+}  // namespace rb
