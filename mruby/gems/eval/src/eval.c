@@ -262,6 +262,13 @@ static mrb_value local_set(mrb_state *mrb, mrb_value self) {
 static mrb_value binding_local_variables(mrb_state *mrb, mrb_value self) {
   return mrb_vm_local_variables(mrb, scope_of(mrb, self)->env);
 }
+/* Variables that either gains from now on are not the other's. */
+static mrb_value binding_initialize_copy(mrb_state *mrb, mrb_value self) {
+  struct REnv *env = scope_of(mrb, self)->env;
+  if (env && env->body->entry == NULL) env->vars[MRB_ENV_REGISTERS] = NIL;
+  return self;
+}
+
 static mrb_value binding_receiver(mrb_state *mrb, mrb_value self) { return scope_of(mrb, self)->self; }
 
 void mrb_rules_mruby_eval_gem_init(mrb_state *mrb) {
@@ -273,6 +280,7 @@ void mrb_rules_mruby_eval_gem_init(mrb_state *mrb) {
   PUBLIC(binding, MRB_SYM(local_variable_get), local_get, 1);
   PUBLIC(binding, MRB_SYM(local_variable_set), local_set, 2);
   PUBLIC(binding, MRB_SYM(local_variables), binding_local_variables, 0);
+  PRIVATE(binding, MRB_SYM(initialize_copy), binding_initialize_copy, 1);
   PUBLIC(binding, MRB_SYM(receiver), binding_receiver, 0);
   mrb_vm_define_attribute(mrb, binding, MRB_SYM(source_location), MRB_TARGET_READER,
                           MRB_SYM(source_location));

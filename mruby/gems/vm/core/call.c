@@ -1,5 +1,5 @@
 /* Calling methods and blocks. */
-#include "call.h"
+#include <mruby/vm_internal.h>
 
 const mrb_site mrb_vm_cfunc_site = {.kind = MRB_SITE_CFUNC};
 
@@ -42,7 +42,7 @@ static NOINLINE mrb_value call_function_proc(mrb_state *mrb, struct RProc *proc,
                                              mrb_int argc, const mrb_value *argv, mrb_bool keywords,
                                              mrb_value block) {
   if (proc->flags & MRB_PROC_IREP) return mrb->vm->run_irep(mrb, proc, self, 0);
-  return call_function(mrb, proc->body.func, proc, name, self, argc, argv, keywords, block);
+  return mrb_vm_enter_function(mrb, proc->body.func, proc, name, self, argc, argv, keywords, block);
 }
 
 static mrb_value call_missing(mrb_state *mrb, enum missing_reason reason, mrb_value self, mrb_sym name,
@@ -76,7 +76,7 @@ ALWAYS_INLINE mrb_value invoke(mrb_state *mrb, const mrb_target *target, mrb_val
                                const mrb_value *argv, mrb_bool keywords, mrb_value block) {
   if (OUT_OF_STACK(mrb)) return call_out_of_stack(mrb, target, self, argc, argv, keywords, block);
   if (target->kind == MRB_TARGET_CFUNC)
-    return call_function_target(mrb, target, self, argc, argv, keywords, block);
+    return mrb_vm_invoke_function(mrb, target, self, argc, argv, keywords, block);
   if (target->kind == MRB_TARGET_BODY)
     return call_body(mrb, target->u.proc, self, argc, argv, keywords, block);
   return invoke_other(mrb, target, self, argc, argv, keywords, block);

@@ -199,6 +199,18 @@ MRB_API mrb_value mrb_class_path(mrb_state *mrb, struct RClass *c) {
   return mrb_str_cat(mrb, path, name, length);
 }
 
+/* `attached` is free to keep the name of all but a singleton class. */
+mrb_value mrb_vm_module_name(mrb_state *mrb, mrb_value module) {
+  struct RClass *c = mrb_class_ptr(module);
+  if (c->tt != MRB_TT_SCLASS && !mrb_nil_p(c->attached)) return c->attached;
+  mrb_value name = mrb_obj_freeze(mrb, mrb_class_path(mrb, c));
+  if (c->tt != MRB_TT_SCLASS && has_lasting_name(mrb, c)) {
+    c->attached = name;
+    mrb_gc_barrier(mrb, c, name);
+  }
+  return name;
+}
+
 mrb_value mrb_mod_to_s(mrb_state *mrb, mrb_value self) {
   struct RClass *c = mrb_class_ptr(self);
   if (c->tt != MRB_TT_SCLASS) return c->name ? mrb_class_path(mrb, c) : mrb_any_to_s(mrb, self);

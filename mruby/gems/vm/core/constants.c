@@ -147,8 +147,20 @@ MRB_API void mrb_define_global_const(mrb_state *mrb, const char *name, mrb_value
   mrb_define_const(mrb, mrb->object_class, name, value);
 }
 
+static void warn_of_reassignment(mrb_state *mrb, struct RClass *c, mrb_sym name) {
+  mrb_value place = mrb_vm_caller_location(mrb);
+  if (mrb_nil_p(place) || !mrb_respond_to(mrb, mrb_top_self(mrb), MRB_SYM(warn))) return;
+  mrb_value constant = c == mrb->object_class ? mrb_symbol_value(name) : mrb_format(mrb, "%C::%n", c, name);
+  mrb_value message = mrb_format(mrb, "%v:%v: warning: already initialized constant %v", RARRAY_PTR(place)[0],
+                                 RARRAY_PTR(place)[1], constant);
+  call_method(mrb, mrb_top_self(mrb), MRB_SYM(warn), 1, &message);
+}
+
 MRB_API void mrb_const_set(mrb_state *mrb, mrb_value scope, mrb_sym name, mrb_value value) {
-  mrb_define_const_id(mrb, mrb_vm_as_module(mrb, scope), name, value);
+  struct RClass *c = mrb_vm_as_module(mrb, scope);
+  mrb_bool reassigned = !mrb_undef_p(value_in(c, name));
+  mrb_define_const_id(mrb, c, name, value);
+  if (reassigned) warn_of_reassignment(mrb, c, name);
   mrb_vm_run_hook(mrb, scope, MRB_SYM(const_added), mrb_symbol_value(name));
 }
 
@@ -251,6 +263,7 @@ static mrb_sym own_constant_name(mrb_state *mrb, mrb_value self, mrb_value value
 }
 
 static mrb_value module_remove_const(mrb_state *mrb, mrb_value self) {
+  mrb_check_frozen_value(mrb, self);
   mrb_sym name = own_constant_name(mrb, self, ARG(0));
   mrb_value value = value_in(mrb_class_ptr(self), name);
   mrb_const_remove(mrb, self, name);

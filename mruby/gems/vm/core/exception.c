@@ -116,7 +116,7 @@ static mrb_noreturn void raise_frozen(mrb_state *mrb, mrb_value object) {
           ? mrb_str_new_lit(mrb, " ...")
           : mrb_vm_guard_recursion(mrb, MRB_SYM(FrozenError), object, NIL, inspect_pointed, &object);
   mrb_value error =
-      mrb_exc_new_str(mrb, E_FROZEN_ERROR, mrb_format(mrb, "can't modify frozen %t: %v", object, shown));
+      mrb_exc_new_str(mrb, E_FROZEN_ERROR, mrb_format(mrb, "can't modify frozen %T: %v", object, shown));
   mrb_iv_set(mrb, error, MRB_SYM(receiver), object);
   mrb_exc_raise(mrb, error);
 }
@@ -186,8 +186,7 @@ mrb_value mrb_vm_exception_from(mrb_state *mrb, mrb_int argc, const mrb_value *a
       mrb_raise(mrb, E_TYPE_ERROR, "exception object expected");
   }
   if (argc == 0) {
-    exception =
-        mrb_nil_p(mrb->errinfo) ? mrb_exc_new_lit(mrb, E_RUNTIME_ERROR, "unhandled exception") : mrb->errinfo;
+    exception = mrb_nil_p(mrb->errinfo) ? mrb_exc_new_lit(mrb, E_RUNTIME_ERROR, "") : mrb->errinfo;
   } else if (argc == 1 && mrb_string_p(arguments[0])) {
     exception = mrb_exc_new_str(mrb, E_RUNTIME_ERROR, arguments[0]);
   } else {

@@ -1,6 +1,5 @@
 /* The interpreter. A Ruby call is a native call, with registers on the native stack until a block that
  * outlives the call moves them to the heap. */
-#include "call.h"
 #include "interpreter.h"
 
 #include <mruby/range.h>
@@ -9,7 +8,8 @@ struct frame {
   interpreted_frame head;
   mrb_state *mrb;
   struct code *code;
-  mrb_value caught; /* for the handler that is about to start */
+  mrb_value caught;               /* for the handler that is about to start */
+  mrb_value spread, spread_array; /* the last value that was spread over variables, and its to_ary */
   struct REnv env;
   struct RProc block; /* of the call in progress */
 };
@@ -155,7 +155,7 @@ ALWAYS_INLINE mrb_value send(mrb_state *mrb, const struct frame *frame, const st
   if (site->mode == MODE_BODY)
     return enter(mrb, frame, site->target.u.proc, self, argc, argv, keywords, block);
   if (site->mode == MODE_CFUNC)
-    return call_function_target(mrb, &site->target, self, argc, argv, keywords, block);
+    return mrb_vm_invoke_function(mrb, &site->target, self, argc, argv, keywords, block);
   if (site->mode == MODE_SLOT && argc == 0 && has_slot(self, site->slot)) return read_slot(self, site->slot);
   if (site->mode == MODE_PROC_CALL) return call_block(mrb, frame, self, argc, argv, keywords, block);
   if (site->mode == MODE_BLOCK_GIVEN && argc == 0) return mrb_bool_value(!mrb_nil_p(block_of(frame)));
@@ -277,14 +277,25 @@ static struct REnv *outer_env(const struct frame *frame, unsigned level) {
   return env;
 }
 
-static NOINLINE mrb_value element_for_assignment(mrb_state *mrb, mrb_value value, mrb_int index) {
-  mrb_value array = mrb_vm_destructure(mrb, value);
+/* Only the first target of a multiple assignment calls to_ary. */
+static mrb_value destructure(mrb_state *mrb, struct frame *frame, mrb_value value, mrb_int index) {
+  if (mrb_array_p(value)) return value;
+  if (index == 0 || !identical(frame->spread, value)) {
+    frame->spread_array = mrb_vm_destructure(mrb, value);
+    frame->spread = value;
+  }
+  return frame->spread_array;
+}
+
+static NOINLINE mrb_value element_for_assignment(mrb_state *mrb, struct frame *frame, mrb_value value,
+                                                 mrb_int index) {
+  mrb_value array = destructure(mrb, frame, value, index);
   return !mrb_undef_p(array) ? mrb_ary_entry(array, index) : index == 0 ? value : NIL;
 }
 
 /* `*rest, a, b = value`, after `before` other targets. */
 static NOINLINE void split_rest(mrb_state *mrb, struct frame *frame, const struct instruction *pc) {
-  mrb_value value = registers(frame)[pc->a], array = mrb_vm_destructure(mrb, value);
+  mrb_value value = registers(frame)[pc->a], array = destructure(mrb, frame, value, pc->b);
   if (mrb_undef_p(array)) array = mrb_ary_new_from_values(mrb, 1, &value);
   mrb_int before = pc->b, count = RARRAY_LEN(array) - before - pc->c;
   if (count < 0) count = 0;
@@ -584,7 +595,7 @@ do_ARYSPLAT:
 do_AREF:
   value = R(pc->b);
   if (mrb_array_p(value)) SET(pc->c < RARRAY_LEN(value) ? RARRAY_PTR(value)[pc->c] : NIL);
-  RESULT(element_for_assignment(mrb, value, pc->c));
+  RESULT(element_for_assignment(mrb, frame, value, pc->c));
 do_ASET:
   THEN(mrb_ary_set(mrb, R(pc->b), pc->c, A));
 do_APOST:

@@ -1,5 +1,5 @@
 /* Opening and closing a state's VM, and showing the collector what it holds. */
-#include "call.h"
+#include <mruby/vm_internal.h>
 
 #include <mruby/irep.h>
 

@@ -150,7 +150,7 @@ static mrb_value method_equal(mrb_state *mrb, mrb_value self) {
   const struct RMethod *a = method_of(self), *b = method_of(ARG(0));
   return mrb_bool_value(identical(a->receiver, b->receiver) && a->target.kind == b->target.kind &&
                         definition_of(&a->target) == definition_of(&b->target) &&
-                        (a->target.owner == b->target.owner || proc_of(a) == proc_of(b)));
+                        (a->target.owner == b->target.owner || (proc_of(a) && proc_of(a) == proc_of(b))));
 }
 
 static mrb_value method_hash(mrb_state *mrb, mrb_value self) {

@@ -108,17 +108,8 @@ void mrb_vm_method_changed(mrb_state *mrb, struct RClass *c, mrb_sym name) {
 }
 
 void mrb_vm_check_modifiable(mrb_state *mrb, struct RClass *c) {
-  mrb_value subject = c->tt == MRB_TT_SCLASS && !mrb_frozen_p(c) ? c->attached : mrb_obj_value(c);
-  if (LIKELY(!mrb_frozen_p(mrb_basic_ptr(subject)))) return;
-  if (c->tt == MRB_TT_SCLASS) subject = c->attached;
-  const char *kind = c->tt != MRB_TT_SCLASS  ? module_kind(c)
-                     : mrb_module_p(subject) ? "Module"
-                     : is_module(subject)    ? "Class"
-                                             : "object";
-  mrb_value error =
-      mrb_exc_new_str(mrb, E_FROZEN_ERROR, mrb_format(mrb, "can't modify frozen %s: %v", kind, subject));
-  mrb_iv_set(mrb, error, MRB_SYM(receiver), subject);
-  mrb_exc_raise(mrb, error);
+  if (c->tt == MRB_TT_SCLASS && mrb_frozen_p(c)) mrb_check_frozen_value(mrb, c->attached);
+  mrb_check_frozen(mrb, c);
 }
 
 void mrb_vm_store_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_target target) {
@@ -259,15 +250,15 @@ static void define_function(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_
 
 void mrb_vm_define_builtin(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_func_t func, int arity,
                            enum mrb_visibility visibility) {
-  define_function(mrb, c, name, func, arity == VARIADIC ? 0 : ARITY_CHECKED | ARITY_KNOWN | arity,
+  define_function(mrb, c, name, func, arity == VARIADIC ? 0 : MRB_ARITY_CHECKED | MRB_ARITY_KNOWN | arity,
                   visibility);
 }
 
 /* Stock mruby checks only MRB_ARGS_NONE(), so gems' other claims cannot be relied on. */
 static uint8_t arity_flags(mrb_aspec aspec) {
-  if (aspec == MRB_ARGS_NONE()) return ARITY_CHECKED | ARITY_KNOWN;
-  mrb_bool fixed = !(aspec & ~(MRB_ARGS_REQ(ARITY_MASK) | MRB_ARGS_BLOCK()));
-  return fixed ? ARITY_KNOWN | MRB_ASPEC_REQ(aspec) : 0;
+  if (aspec == MRB_ARGS_NONE()) return MRB_ARITY_CHECKED | MRB_ARITY_KNOWN;
+  mrb_bool fixed = !(aspec & ~(MRB_ARGS_REQ(MRB_ARITY_MASK) | MRB_ARGS_BLOCK()));
+  return fixed ? MRB_ARITY_KNOWN | MRB_ASPEC_REQ(aspec) : 0;
 }
 
 MRB_API void mrb_define_method_id(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_func_t func,

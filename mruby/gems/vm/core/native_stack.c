@@ -4,6 +4,9 @@
 
 #ifdef WITH_ASAN
 #include <sanitizer/asan_interface.h>
+
+/* The collector and the unwinder need locals to be on the real stack. */
+__attribute__((weak)) const char *__asan_default_options(void) { return "detect_stack_use_after_return=0"; }
 #endif
 
 /* Idle stacks beyond this many give their pages back. */

@@ -15,7 +15,7 @@
 /* Enough for Ruby to recurse 10,000 deep through a method, an iterator and a block. Pages are committed only
  * when they are touched. */
 #if defined(WITH_ASAN) || !defined(__OPTIMIZE__)
-#define STACK_BYTES ((size_t)96 << 20)
+#define STACK_BYTES ((size_t)60 << 20) /* The sanitizer cannot unwind more than 64 MiB. */
 #else
 #define STACK_BYTES ((size_t)24 << 20)
 #endif

@@ -193,8 +193,10 @@ static mrb_value kernel_local_variables(mrb_state *mrb, mrb_value self) {
 }
 
 void mrb_vm_eval_missing(mrb_state *mrb) {
-  mrb_raisef(mrb, E_NOTIMP_ERROR,
-             "'%n' needs the eval gem: add gems = [\"eval\"] to the target, or pass --gem eval", ARGS->mid);
+  mrb_raisef(
+      mrb, E_NOTIMP_ERROR,
+      "'%n' needs the eval gem: add gems = [\"@rules_mruby//mruby:eval\"] to the target, or pass --gem eval",
+      ARGS->mid);
 }
 
 mrb_value mrb_vm_needs_eval(mrb_state *mrb, mrb_value self) { mrb_vm_eval_missing(mrb); }

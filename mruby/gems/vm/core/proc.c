@@ -8,8 +8,7 @@ static mrb_int body_arity(const mrb_body *body, mrb_bool strict) {
   mrb_int min = MRB_ASPEC_REQ(aspec) + MRB_ASPEC_POST(aspec) + (body->required_keywords != 0);
   mrb_bool optional =
       MRB_ASPEC_OPT(aspec) || ((MRB_ASPEC_KEY(aspec) || MRB_ASPEC_KDICT(aspec)) && !body->required_keywords);
-  mrb_bool rest = MRB_ASPEC_REST(aspec) && !(body->locals && strchr(body->locals, ',')); /* |a,| */
-  return rest || (strict && optional) ? -min - 1 : min;
+  return MRB_ASPEC_REST(aspec) || (strict && optional) ? -min - 1 : min;
 }
 
 static const mrb_target *method_behind(const struct RProc *proc) {
@@ -27,7 +26,7 @@ mrb_int mrb_vm_target_arity(const mrb_target *target) {
   if (has_proc(target)) return mrb_proc_arity(target->u.proc);
   if (target->kind == MRB_TARGET_READER || target->kind == MRB_TARGET_WRITER)
     return target->kind == MRB_TARGET_WRITER;
-  return target->flags & ARITY_KNOWN ? target->flags & ARITY_MASK : -1;
+  return target->flags & MRB_ARITY_KNOWN ? target->flags & MRB_ARITY_MASK : -1;
 }
 
 static void add_parameter(mrb_state *mrb, mrb_value list, mrb_sym kind, mrb_sym name) {
@@ -52,9 +51,11 @@ static mrb_value body_parameters(mrb_state *mrb, const mrb_body *body, mrb_bool 
   mrb_vm_intern_names(mrb, body->keywords, keywords, (size_t)keyword_count);
   mrb_value list = mrb_ary_new(mrb);
   for (int i = MRB_ASPEC_REQ(aspec); i > 0; i--) add_parameter(mrb, list, required, *name++);
-  for (int i = MRB_ASPEC_OPT(aspec); i > 0; i--) add_parameter(mrb, list, MRB_SYM(opt), *name++);
-  if (MRB_ASPEC_REST(aspec) && *name++ != mrb_intern_lit(mrb, ","))
-    add_parameter(mrb, list, MRB_SYM(rest), name[-1] ? name[-1] : MRB_OPSYM(mul));
+  for (int i = MRB_ASPEC_OPT(aspec); i > 0; i--, name++) {
+    if (*name) add_parameter(mrb, list, MRB_SYM(opt), *name); /* The comma of |a,| makes a nameless one. */
+  }
+  if (MRB_ASPEC_REST(aspec)) add_parameter(mrb, list, MRB_SYM(rest), *name ? *name : MRB_OPSYM(mul));
+  name += MRB_ASPEC_REST(aspec);
   for (int i = MRB_ASPEC_POST(aspec); i > 0; i--) add_parameter(mrb, list, required, *name++);
   for (int i = 0; i < keyword_count; i++) {
     if (body->required_keywords >> i & 1) add_parameter(mrb, list, MRB_SYM(keyreq), keywords[i]);

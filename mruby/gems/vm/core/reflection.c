@@ -73,9 +73,6 @@ static mrb_value attached_object(mrb_state *mrb, mrb_value self) {
 static mrb_value is_singleton_class(mrb_state *mrb, mrb_value self) {
   return mrb_bool_value(mrb_sclass_p(self));
 }
-static mrb_value module_name(mrb_state *mrb, mrb_value self) {
-  return mrb_obj_freeze(mrb, mrb_class_path(mrb, mrb_class_ptr(self)));
-}
 
 /* Methods, chosen by a set of visibilities */
 
@@ -191,7 +188,7 @@ void mrb_vm_init_reflection(mrb_state *mrb) {
   PUBLIC(module, MRB_SYM(inspect), mrb_mod_to_s, 0);
   PUBLIC(module, MRB_SYM(instance_methods), instance_methods, VARIADIC);
   PUBLIC(module, MRB_SYM_Q(method_defined), method_defined, VARIADIC);
-  PUBLIC(module, MRB_SYM(name), module_name, 0);
+  PUBLIC(module, MRB_SYM(name), mrb_vm_module_name, 0);
   PUBLIC(module, MRB_SYM(private_instance_methods), of_instances_private, VARIADIC);
   PUBLIC(module, MRB_SYM_Q(private_method_defined), is_defined_private, VARIADIC);
   PUBLIC(module, MRB_SYM(protected_instance_methods), of_instances_protected, VARIADIC);

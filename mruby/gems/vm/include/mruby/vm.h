@@ -157,6 +157,44 @@ typedef struct mrb_target {
 MRB_API void mrb_vm_lookup(mrb_state *, struct RClass *, mrb_sym, mrb_target *out);
 MRB_API void mrb_vm_lookup_super(mrb_state *, struct RProc *running, mrb_value self, mrb_target *out);
 
+/* mrb_target.flags of a C function */
+#define MRB_ARITY_MASK 31
+#define MRB_ARITY_KNOWN 64
+#define MRB_ARITY_CHECKED 128
+
+extern const mrb_site mrb_vm_cfunc_site;
+
+/* Runs a C function in a frame of its own, and cuts the arena back. `proc` may be NULL. */
+static inline __attribute__((always_inline)) mrb_value mrb_vm_enter_function(
+    mrb_state *mrb, mrb_func_t func, struct RProc *proc, mrb_sym name, mrb_value self, mrb_int argc,
+    const mrb_value *argv, mrb_bool keywords, mrb_value block) {
+  mrb_callinfo info = {{mrb->frame, &mrb_vm_cfunc_site}, self, proc, block, argv, argc, name, {keywords}};
+  int arena = mrb_gc_arena_save(mrb);
+  mrb->frame = &info.frame;
+  mrb_value result = func(mrb, self);
+  /* A stock gem may raise by setting mrb->exc and returning. */
+  if (__builtin_expect(mrb->exc != NULL, 0)) mrb_exc_raise(mrb, mrb_obj_value(mrb->exc));
+  mrb->frame = info.frame.up;
+  mrb_gc_arena_restore(mrb, arena);
+  return result;
+}
+
+/* mrb_vm_invoke for an MRB_TARGET_CFUNC, without the check of the stack. */
+static inline __attribute__((always_inline)) mrb_value mrb_vm_invoke_function(
+    mrb_state *mrb, const mrb_target *target, mrb_value self, mrb_int argc, const mrb_value *argv,
+    mrb_bool keywords, mrb_value block) {
+  if (target->flags & MRB_ARITY_CHECKED) {
+    int arity = target->flags & MRB_ARITY_MASK;
+    if (__builtin_expect(argc != arity, 0)) mrb_argnum_error(mrb, argc, arity, arity);
+  }
+  return mrb_vm_enter_function(mrb, target->u.func, NULL, target->name, self, argc, argv, keywords, block);
+}
+
+MRB_INLINE mrb_value mrb_vm_call_function(mrb_state *mrb, const mrb_target *target, mrb_value self,
+                                          mrb_int argc, const mrb_value *argv, mrb_value block) {
+  return mrb_vm_invoke_function(mrb, target, self, argc, argv, FALSE, block);
+}
+
 /* These take mrb->frame as the caller, and check the depth of the stack. */
 MRB_API mrb_value mrb_vm_invoke(mrb_state *, const mrb_target *, mrb_value self, mrb_int argc,
                                 const mrb_value *argv, mrb_bool keywords, mrb_value block);

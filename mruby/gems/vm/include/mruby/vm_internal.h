@@ -133,6 +133,7 @@ mrb_value mrb_vm_allocate(mrb_state *, mrb_value klass);
 typedef mrb_bool module_test(struct RClass *candidate, struct RClass *other);
 mrb_value mrb_vm_modules_where(mrb_state *, module_test *, struct RClass *);
 void mrb_vm_copy_module(mrb_state *, struct RClass *copy, struct RClass *original);
+mrb_value mrb_vm_module_name(mrb_state *, mrb_value module);
 void mrb_vm_check_modifiable(mrb_state *, struct RClass *);
 void mrb_vm_run_hook(mrb_state *, mrb_value receiver, mrb_sym hook, mrb_value argument);
 void mrb_vm_boot_classes(mrb_state *);
@@ -143,10 +144,6 @@ static inline const char *module_kind(struct RClass *c) {
 /* Method tables */
 
 #define TARGET_INHERITED (MRB_TARGET_OTHER + 1) /* in a table only: a change of visibility */
-/* mrb_target.flags of a C function */
-#define ARITY_MASK 31
-#define ARITY_KNOWN 64
-#define ARITY_CHECKED 128
 
 typedef struct mt_tbl {
   mrb_target *entries; /* in order of definition; name 0 where one was removed */
