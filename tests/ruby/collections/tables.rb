@@ -26,7 +26,7 @@ t("compare") { [table == { c: 3, b: nil, a: 1.0 }, table.eql?({ c: 3, b: nil, a:
 t("enumerable") { [table.map { |k, v| [v, k] }, table.min_by { |k, _| k }, table.count { |_, v| v }, table.each_with_index.to_a, table.flatten] }
 t("delete while iterating") { h = table; seen = []; h.each { |k, _| seen << k; h.delete(:b); h[k] = 0 }; [seen, h] }
 t("clear while iterating") { h = (1..40).to_h { |i| [i, i] }; n = 0; h.each_key { n += 1; h.clear }; n }
-t("add while iterating") { h = table; h.each { h[:z] = 1 } }
+t("add while iterating") { h = table; h.each { h[:y] = h[:z] = 1 } rescue [$!.message, h] }
 t("cycle") { h = {}; h[:self] = h; [h, h == { self: h }] }
 
 # Few distinct hashes make long probe runs, which deletions must keep whole.

@@ -77,8 +77,7 @@ class Array
     result = []
     i = 0
     while i < __size
-      item = __at(i)
-      result.__push(item) if yield item
+      result.__push(__at(i)) if yield __at(i)
       i += 1
     end
     result

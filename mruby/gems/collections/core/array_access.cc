@@ -132,11 +132,9 @@ void splice(mrb_state* mrb, mrb_value self, mrb_int start, mrb_int count, mrb_va
   mrb_value several = try_array(mrb, value);
   if (count < 0) mrb_raisef(mrb, E_INDEX_ERROR, "negative length (%i)", count);
   start = write_position(mrb, self, start);
-  if (mrb_nil_p(several)) {
-    mrb_ary_splice_values(mrb, RARRAY(self), start, count, &value, 1);
-  } else {
-    mrb_ary_splice(mrb, self, start, count, several);
-  }
+  Rest values = mrb_nil_p(several) ? Rest{1, &value} : spread(several);
+  mrb_ary_splice_values(mrb, RARRAY(self), start, count, values.values, values.size);
+  mrb_gc_keep(mrb_ptr(several));
 }
 
 mrb_value put(mrb_state* mrb, mrb_value self, mrb_value index, mrb_value value) {

@@ -1,4 +1,6 @@
 // Array: comparing, searching, filtering and set operations.
+#include <string.h>
+
 #include "array.h"
 
 namespace collections {
@@ -10,9 +12,6 @@ mrb_value shrink_to(mrb_state* mrb, mrb_value array, mrb_value kept) {
 }
 
 namespace {
-
-// Whether comparing or hashing `value` can lead back to the Array that holds it.
-bool may_recurse(mrb_value value) { return !mrb_immediate_p(value) && !mrb_string_p(value); }
 
 // Walks two Arrays side by side. `differ` gives undef to go on, and so does this on reaching an end.
 // The recursion guard is paid for only from the first element that needs it.
@@ -39,6 +38,9 @@ template <bool (*same)(mrb_state*, mrb_value, mrb_value)>
 bool same_elements(mrb_state* mrb, mrb_sym name, mrb_value self, mrb_value other) {
   if (identical(self, other)) return true;
   if (length(self) != length(other)) return false;
+  if (elements(self) == elements(other) ||
+      memcmp(elements(self), elements(other), length(self) * sizeof(mrb_value)) == 0)
+    return true;
   auto differ = [&](mrb_value a, mrb_value b) { return same(mrb, a, b) ? mrb_undef_value() : nil(); };
   return mrb_undef_p(first_difference(mrb, name, self, other, differ)) && length(self) == length(other);
 }
@@ -168,7 +170,13 @@ mrb_value delete_value(mrb_state* mrb, mrb_value self, mrb_value unwanted, Block
 }
 
 mrb_value compact(mrb_state* mrb, mrb_value self) {
-  return filter(mrb, self, [](mrb_value element) { return !mrb_nil_p(element); });
+  mrb_value kept = mrb_ary_new_capa(mrb, length(self));
+  mrb_value* out = elements(kept);
+  for (mrb_value element : spread(self)) {
+    if (!mrb_nil_p(element)) *out++ = element;
+  }
+  ARY_SET_LEN(RARRAY(kept), out - elements(kept));
+  return kept;
 }
 
 mrb_value compact_in_place(mrb_state* mrb, mrb_value self) {

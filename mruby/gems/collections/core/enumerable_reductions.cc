@@ -11,9 +11,14 @@ namespace {
 mrb_int count_matches(mrb_state* mrb, Items items, Optional pattern, Block block, bool wanted,
                       mrb_int enough) {
   mrb_int count = 0;
+  if (!pattern && !block) {
+    iterate_inline(mrb, items,
+                   [&](Rest values) { return (count += mrb_test(packed(mrb, values)) == wanted) < enough; });
+    return count;
+  }
   iterate(mrb, items, [&](Rest values) {
-    bool matched = pattern ? matches(mrb, pattern.value, packed(mrb, values))
-                           : mrb_test(block ? yield_all(mrb, block, values) : packed(mrb, values));
+    bool matched =
+        pattern ? matches(mrb, pattern.value, packed(mrb, values)) : mrb_test(yield_all(mrb, block, values));
     count += matched == wanted;
     return count < enough;
   });
@@ -42,15 +47,20 @@ mrb_value inject(mrb_state* mrb, Items items, Optional memo, Optional operation,
                          : try_convert(mrb, operation.value, mrb->string_class, MRB_SYM(to_str));
     name = mrb_obj_to_sym(mrb, mrb_nil_p(text) ? operation.value : text);
   }
-  bool adding = name == MRB_OPSYM(add);
+  if (name == MRB_OPSYM(add)) {
+    iterate_inline(mrb, items, [&](Rest values) {
+      memo.value = memo ? add(mrb, memo.value, packed(mrb, values)) : packed(mrb, values);
+      return true;
+    });
+    return memo.or_nil();
+  }
   for_each(mrb, items, [&](mrb_value item) {
     if (!memo) {
       memo.value = item;
     } else if (name == 0) {
       memo.value = yield(mrb, block, memo.value, item);
     } else {
-      memo.value = adding ? add(mrb, memo.value, item)
-                          : mrb_vm_send(mrb, nil(), memo.value, name, 1, &item, false, nil());
+      memo.value = mrb_vm_send(mrb, nil(), memo.value, name, 1, &item, false, nil());
     }
   });
   return memo.or_nil();
@@ -124,12 +134,14 @@ mrb_value best_several(mrb_state* mrb, Items items, mrb_value count, int sign, B
     }
     worst.value = mrb_ary_entry(key ? keys : kept, sign < 0 ? 0 : -1);
   };
-  for_each(mrb, items, [&](mrb_value item) {
+  iterate_inline(mrb, items, [&](Rest values) {
+    mrb_value item = packed(mrb, values);
     mrb_value rank = key ? (*key)(item) : item;
-    if (worst && order(rank, worst.value) * sign >= 0) return;
+    if (worst && order(rank, worst.value) * sign >= 0) return true;
     if (key) mrb_ary_push(mrb, keys, rank);
     mrb_ary_push(mrb, kept, item);
     if (length(kept) / 4 > wanted) trim();
+    return true;
   });
   trim();
   return sign < 0 ? send(mrb, kept, MRB_SYM_B(reverse)) : kept;
@@ -159,6 +171,17 @@ mrb_value best_by_keys(mrb_state* mrb, mrb_value array, mrb_value keys, mrb_valu
   }
   Order order(mrb);
   Extreme<sign> extreme;
+  if (mrb_int size = length(keys) < length(array) ? length(keys) : length(array); size > 0 && order.plain()) {
+    // The words of small Integers are in the order of their values.
+    const mrb_value* words = elements(keys);
+    mrb_int best = 0;
+    auto best_word = static_cast<mrb_int>(words[0].w);
+    for (; i < size && mrb_fixnum_p(words[i]); i++) {
+      auto word = static_cast<mrb_int>(words[i].w);
+      if (sign > 0 ? word < best_word : word > best_word) best = i, best_word = word;
+    }
+    if (i > 0) extreme = {{words[best]}, elements(array)[best]};
+  }
   for (; i < length(keys) && i < length(array); i++)
     extreme.consider(order, elements(keys)[i], elements(array)[i]);
   return extreme.item;
@@ -183,6 +206,10 @@ mrb_value best_by(mrb_state* mrb, Items items, Optional count, Block block) {
 }
 
 mrb_value both_extremes(mrb_state* mrb, Items items, Block compare, Block key) {
+  if (items.direct && !compare) {
+    mrb_value first = best<1>(mrb, items, {}, {}, nullptr);
+    return pair(mrb, first, best<-1>(mrb, items, {}, {}, nullptr));
+  }
   Order order(mrb, compare);
   Extreme<1> lowest;
   Extreme<-1> highest;
@@ -203,7 +230,10 @@ mrb_value minmax_by(mrb_state* mrb, Items items, Block block) {
 mrb_int count_items(mrb_state* mrb, Items items, Optional wanted, Block block) {
   if (!wanted && block) return count_matches(mrb, items, {}, block, true, MRB_INT_MAX);
   mrb_int total = 0;
-  for_each(mrb, items, [&](mrb_value item) { total += !wanted || equal(mrb, item, wanted.value); });
+  iterate_inline(mrb, items, [&](Rest values) {
+    total += !wanted || equal(mrb, packed(mrb, values), wanted.value);
+    return true;
+  });
   return total;
 }
 

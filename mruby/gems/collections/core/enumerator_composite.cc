@@ -59,7 +59,7 @@ mrb_value chain_rewind(mrb_state* mrb, mrb_value self) {
 mrb_value chain_size(mrb_state* mrb, mrb_value self) {
   mrb_value total = fixnum(0);
   for (mrb_value part : spread(parts_of(mrb, self))) {
-    mrb_value size = send(mrb, part, MRB_SYM(size));
+    mrb_value size = try_send(mrb, part, MRB_SYM(size)).or_nil();
     if (!is_integer(size)) return size;
     total = add(mrb, total, size);
   }

@@ -4,24 +4,26 @@
 namespace collections {
 namespace {
 
+enum Slot { kCursor, kAhead, kFeed, kResult, kSlots };
+
 mrb_value take_feed(mrb_state* mrb, mrb_value self) {
-  mrb_value feed = mrb_iv_get(mrb, self, MRB_SYM(__feed));
+  mrb_value feed = slot_of(self, kFeed);
   if (mrb_nil_p(feed)) return nil();
-  mrb_iv_set(mrb, self, MRB_SYM(__feed), nil());
+  set_slot(mrb, self, kFeed, nil());
   return elements(feed)[0];
 }
 
 // The Fiber's body. It yields one value as it is. The Fiber itself, which no one else holds, stands for
-// several values, left in `__ahead`, or for the end.
+// several values, left in kAhead, or for the end.
 mrb_value pump(mrb_state* mrb, mrb_value) {
   mrb_value self = mrb_proc_cfunc_env_get(mrb, 0);
-  mrb_value fiber = mrb_iv_get(mrb, self, MRB_SYM(__cursor));
+  mrb_value fiber = slot_of(self, kCursor);
   mrb_value result = send_with(mrb, self, MRB_SYM(each), {}, [&](Rest values) {
-    if (values.size != 1) mrb_iv_set(mrb, self, MRB_SYM(__ahead), array_of(mrb, values));
+    if (values.size != 1) set_slot(mrb, self, kAhead, array_of(mrb, values));
     mrb_fiber_yield(mrb, 1, values.size == 1 ? values.values : &fiber);
     return take_feed(mrb, self);
   });
-  mrb_iv_set(mrb, self, MRB_SYM(__result), array_of(mrb, {1, &result}));
+  set_slot(mrb, self, kResult, array_of(mrb, {1, &result}));
   return fiber;
 }
 
@@ -40,14 +42,14 @@ mrb_value start(mrb_state* mrb, mrb_value self) {
   } else {
     cursor = pair(mrb, cursor, fixnum(0));
   }
-  mrb_iv_set(mrb, self, MRB_SYM(__cursor), cursor);
+  set_slot(mrb, self, kCursor, cursor);
   return cursor;
 }
 
-// Moves on by one `yield`. Gives its value if it had just one, and else leaves them all in `__ahead`.
+// Moves on by one `yield`. Gives its value if it had just one, and else leaves them all in kAhead.
 Optional advance(mrb_state* mrb, mrb_value self) {
   check_frozen(mrb, self);
-  mrb_value cursor = mrb_iv_get(mrb, self, MRB_SYM(__cursor));
+  mrb_value cursor = slot_of(self, kCursor);
   if (mrb_nil_p(cursor)) cursor = start(mrb, self);
   if (mrb_array_p(cursor)) {
     mrb_value array = elements(cursor)[0];
@@ -61,20 +63,19 @@ Optional advance(mrb_state* mrb, mrb_value self) {
     mrb_value value = mrb_fiber_resume(mrb, cursor, 0, nullptr);
     if (!identical(value, cursor)) return {value};
   }
-  mrb_value result = mrb_iv_get(mrb, self, MRB_SYM(__result));
+  mrb_value result = slot_of(self, kResult);
   if (!mrb_nil_p(result)) stop(mrb, elements(result)[0]);
   if (mrb_test(mrb_fiber_alive_p(mrb, cursor))) return {};
   start(mrb, self);  // an exception ended the last attempt
   return advance(mrb, self);
 }
 
-// The values of the next `yield`, which stay in `__ahead`.
+// The values of the next `yield`, which stay in kAhead.
 mrb_value look_ahead(mrb_state* mrb, mrb_value self) {
-  if (mrb_nil_p(mrb_iv_get(mrb, self, MRB_SYM(__ahead)))) {
-    if (Optional one = advance(mrb, self))
-      mrb_iv_set(mrb, self, MRB_SYM(__ahead), array_of(mrb, {1, &one.value}));
+  if (mrb_nil_p(slot_of(self, kAhead))) {
+    if (Optional one = advance(mrb, self)) set_slot(mrb, self, kAhead, array_of(mrb, {1, &one.value}));
   }
-  mrb_value values = mrb_iv_get(mrb, self, MRB_SYM(__ahead));
+  mrb_value values = slot_of(self, kAhead);
   mrb_gc_protect(mrb, values);
   return values;
 }
@@ -84,29 +85,26 @@ mrb_value peek(mrb_state* mrb, mrb_value self) { return packed(mrb, spread(look_
 
 mrb_value next_values(mrb_state* mrb, mrb_value self) {
   mrb_value values = look_ahead(mrb, self);
-  mrb_iv_set(mrb, self, MRB_SYM(__ahead), nil());
+  set_slot(mrb, self, kAhead, nil());
   return values;
 }
 
 mrb_value next(mrb_state* mrb, mrb_value self) {
-  if (mrb_nil_p(mrb_iv_get(mrb, self, MRB_SYM(__ahead)))) {
+  if (mrb_nil_p(slot_of(self, kAhead))) {
     if (Optional one = advance(mrb, self)) return one.value;
   }
   return packed(mrb, spread(next_values(mrb, self)));
 }
 
 mrb_value feed(mrb_state* mrb, mrb_value self, mrb_value value) {
-  if (!mrb_nil_p(mrb_iv_get(mrb, self, MRB_SYM(__feed))))
-    mrb_raise(mrb, E_TYPE_ERROR, "feed value already set");
-  mrb_iv_set(mrb, self, MRB_SYM(__feed), array_of(mrb, {1, &value}));
+  if (!mrb_nil_p(slot_of(self, kFeed))) mrb_raise(mrb, E_TYPE_ERROR, "feed value already set");
+  set_slot(mrb, self, kFeed, array_of(mrb, {1, &value}));
   return nil();
 }
 
 mrb_value rewind(mrb_state* mrb, mrb_value self) {
   if (mrb_iv_defined(mrb, self, MRB_SYM(__call))) try_send(mrb, receiver_of(mrb, self), MRB_SYM(rewind));
-  for (mrb_sym name : {MRB_SYM(__cursor), MRB_SYM(__ahead), MRB_SYM(__feed), MRB_SYM(__result)}) {
-    mrb_iv_set(mrb, self, name, nil());
-  }
+  for (Slot slot : {kCursor, kAhead, kFeed, kResult}) set_slot(mrb, self, slot, nil());
   return self;
 }
 
@@ -137,6 +135,8 @@ Optional next_or_none(mrb_state* mrb, mrb_value enumerator) {
 }
 
 void define_external_enumeration(const Methods& enumerator, mrb_state* mrb) {
+  const mrb_sym slots[kSlots] = {MRB_SYM(__cursor), MRB_SYM(__ahead), MRB_SYM(__feed), MRB_SYM(__result)};
+  mrb_class_declare_ivars(mrb, enumerator_class(mrb), slots, kSlots);
   enumerator.define<next>(MRB_SYM(next));
   enumerator.define<next_values>(MRB_SYM(next_values));
   enumerator.define<peek>(MRB_SYM(peek));

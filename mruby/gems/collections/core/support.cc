@@ -181,14 +181,6 @@ void store_pair(mrb_state* mrb, mrb_value hash, mrb_value pair, mrb_int index) {
   mrb_hash_set(mrb, hash, elements(array)[0], elements(array)[1]);
 }
 
-mrb_value add(mrb_state* mrb, mrb_value a, mrb_value b) {
-  if (mrb_fixnum_p(a) && mrb_fixnum_p(b) && !(mrb->redefined & MRB_REDEFINED_INTEGER)) {
-    mrb_int total = mrb_fixnum(a) + mrb_fixnum(b);
-    if (FIXABLE(total)) return fixnum(total);
-  }
-  return send(mrb, a, MRB_OPSYM(add), b);
-}
-
 Optional take_keyword(mrb_state* mrb, Rest* values, mrb_sym name) {
   if (!values->keywords) return {};
   mrb_value keywords = (*values)[values->size - 1];

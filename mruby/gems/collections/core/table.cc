@@ -2,10 +2,14 @@
 #include <mruby/collections/table.h>
 #include <string.h>
 
+#include <new>
+
 namespace collections {
 namespace {
 
 constexpr uint32_t kMaxCapacity = 1U << 30;
+// Added to `aux` when entries change places. A smaller difference is a count of new keys.
+constexpr uint32_t kRearranged = (1U << 20) + 1;
 
 bool has_builtin(mrb_state* mrb, mrb_value object, RClass* plain, mrb_sym name) {
   return mrb_basic_ptr(object)->c == plain || mrb_vm_builtin_p(mrb, object, name);
@@ -67,6 +71,26 @@ inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value k
   return nullptr;
 }
 
+// The first entry with this hash that `matches` accepts.
+template <class Matches>
+inline __attribute__((always_inline)) Entry* search(Table* table, uint32_t code, const Matches& matches) {
+  if (table->mask != 0) return probe(table, code, matches);
+  for (uint32_t i = 0; i < table->used; i++) {
+    if (table->hashes()[i] == code && matches(table->entries() + i)) return table->entries() + i;
+  }
+  return nullptr;
+}
+
+bool is_plain_string(mrb_state* mrb, mrb_value key) { return mrb_basic_ptr(key)->c == mrb->string_class; }
+
+inline __attribute__((always_inline)) Entry* find_string(mrb_state* mrb, Table* table, mrb_value key,
+                                                         uint32_t code) {
+  if (!table) return nullptr;
+  return search(table, code, [&](Entry* entry) {
+    return identical(entry->key, key) || mrb_str_equal(mrb, key, entry->key);
+  });
+}
+
 // `eql?` may change the Hash, in which case the search starts again.
 Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
   for (;;) {
@@ -83,19 +107,13 @@ Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
       changed = hash->table != table || hash->aux != stamp || table->size != size;
       return same || changed;
     };
-    Entry* found = nullptr;
-    if (table->mask != 0) {
-      found = probe(table, code, matches);
-    } else {
-      for (uint32_t i = 0; !found && i < table->used; i++) {
-        if (table->hashes()[i] == code && matches(table->entries() + i)) found = table->entries() + i;
-      }
-    }
+    Entry* found = search(table, code, matches);
     if (!changed) return found;
   }
 }
 
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
+  if (is_plain_string(mrb, key)) return find_string(mrb, hash->table, key, mrb_str_hash(mrb, key));
   if (!hash->table || hash->table->size == 0) return nullptr;
   return find_object(mrb, hash, key, hash_of(mrb, key));
 }
@@ -125,9 +143,10 @@ Table* allocate_table(mrb_state* mrb, mrb_int wanted) {
 void replace_table(mrb_state* mrb, RHash* hash, Table* table) {
   if (hash->table && hash->table->allocated) mrb_free(mrb, start_of(hash->table));
   hash->table = table;
+  if (table) mrb_gc_needs_free(hash);
 }
 
-Entry* append(Table* table, Entry entry, uint32_t code) {
+inline __attribute__((always_inline)) Entry* append(Table* table, Entry entry, uint32_t code) {
   uint32_t position = table->used++;
   table->size++;
   table->entries()[position] = entry;
@@ -140,28 +159,39 @@ Entry* append(Table* table, Entry entry, uint32_t code) {
   return table->entries() + position;
 }
 
+// `to` is empty.
 void append_all(Table* to, Table* from) {
+  if (to->mask == from->mask && from->size == from->used) {
+    memcpy(start_of(to), start_of(from), index_bytes(to->capacity));
+    memcpy(to->entries(), from->entries(), from->size * sizeof(Entry));
+    memcpy(to->hashes(), from->hashes(), from->size * sizeof(uint32_t));
+    to->size = to->used = from->size;
+    return;
+  }
   for (uint32_t i = from->first; i < from->used; i++) {
     if (!mrb_undef_p(from->entries()[i].key)) append(to, from->entries()[i], from->hashes()[i]);
   }
 }
 
-void make_room(mrb_state* mrb, RHash* hash) {
+__attribute__((noinline)) void make_room(mrb_state* mrb, RHash* hash) {
   mrb_int size = hash->table ? hash->table->size : 0;
   Table* table = allocate_table(mrb, size + size / 2 + 1);
   if (hash->table) append_all(table, hash->table);
+  if (hash->table && hash->table->used != size) hash->aux += kRearranged;
   replace_table(mrb, hash, table);
+}
+
+__attribute__((noinline)) mrb_value frozen_copy(mrb_state* mrb, mrb_value key) {
+  if (mrb_obj_class(mrb, key) != mrb->string_class) return key;
+  int arena = mrb_gc_arena_save(mrb);
+  key = mrb_str_dup(mrb, key);
+  MRB_SET_FROZEN_FLAG(mrb_basic_ptr(key));
+  mrb_gc_arena_restore(mrb, arena);
+  return key;
 }
 
 __attribute__((noinline)) Entry* insert(mrb_state* mrb, RHash* hash, mrb_value key, mrb_value value,
                                         uint32_t code) {
-  if (!compared_as_word(hash, key) && mrb_string_p(key) && !mrb_frozen_p(mrb_basic_ptr(key)) &&
-      mrb_obj_class(mrb, key) == mrb->string_class) {
-    int arena = mrb_gc_arena_save(mrb);
-    key = mrb_str_dup(mrb, key);
-    MRB_SET_FROZEN_FLAG(mrb_basic_ptr(key));
-    mrb_gc_arena_restore(mrb, arena);
-  }
   if (!hash->table || hash->table->used == hash->table->capacity) make_room(mrb, hash);
   hash->aux++;
   mrb_gc_barrier(mrb, hash, key);
@@ -195,23 +225,21 @@ Entry* live_entry(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
   Table* table = RHASH(hash)->table;
   auto position = static_cast<uint32_t>(mrb_fixnum(cursor));
   if (!table) return nullptr;
-  if (mrb_fixnum(cursor) >> 32 != (RHASH(hash)->aux & kCursorStampMask)) changed_during_iteration(mrb);
+  if (mrb_fixnum(cursor) >> 32 != (RHASH(hash)->aux & kCursorStampMask))
+    changed_during_iteration(mrb, hash, cursor);
   return position < table->used && !mrb_undef_p(table->entries()[position].key) ? table->entries() + position
                                                                                 : nullptr;
 }
 
 mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
-  if (wanted > Table::kLinear) {
-    auto* hash = reinterpret_cast<RHash*>(mrb_obj_alloc_sized(mrb, MRB_TT_HASH, type, sizeof(RHash)));
-    hash->table = allocate_table(mrb, wanted);
-    return mrb_obj_value(hash);
-  }
-  uint32_t capacity = wanted > 0 ? wanted : 3;
-  size_t bytes = mrb_slot_round(sizeof(RHash) + row_bytes(capacity));
-  if (capacity < Table::kLinear && sizeof(RHash) + row_bytes(capacity + 1) <= bytes) capacity++;
-  auto* hash = reinterpret_cast<RHash*>(mrb_obj_alloc_sized(mrb, MRB_TT_HASH, type, bytes));
-  hash->table = reinterpret_cast<Table*>(hash + 1);
-  hash->table->capacity = capacity;
+  uint32_t capacity = wanted > Table::kLinear ? 0 : wanted > 4 ? wanted : 4;
+  size_t bytes = sizeof(RHash) + (capacity > 0 ? row_bytes(capacity) : 0);
+  auto* hash = static_cast<RHash*>(mrb_heap_alloc(mrb, bytes, MRB_TT_HASH, type, 0, 0));
+  hash->iv = nullptr;
+  hash->ifnone = nil();
+  hash->table = capacity > 0 ? new (hash + 1) Table{0, 0, capacity, 0, 0, false} : nullptr;
+  mrb_gc_arena_push(mrb, hash);
+  if (capacity == 0) replace_table(mrb, hash, allocate_table(mrb, wanted));
   return mrb_obj_value(hash);
 }
 
@@ -246,17 +274,34 @@ mrb_value column(mrb_state* mrb, mrb_value hash) {
 
 }  // namespace
 
-void changed_during_iteration(mrb_state* mrb) {
+void changed_during_iteration(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
+  uint32_t added = (RHASH(hash)->aux - (mrb_fixnum(cursor) >> 32)) & kCursorStampMask;
+  Table* table = RHASH(hash)->table;
+  for (uint32_t i = table->used; added < kRearranged && added > 0 && i-- > 0 && i < table->used; added--) {
+    if (!mrb_undef_p(table->entries()[i].key)) remove(table, table->entries() + i);
+  }
   mrb_raise(mrb, E_RUNTIME_ERROR, "can't add a new key into hash during iteration");
 }
 
 Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value value, bool* added) {
   RHash* hash = RHASH(self);
-  bool word = compared_as_word(hash, key);
-  uint32_t code = word ? mix(key.w) : hash_of(mrb, key);
-  Entry* entry = word ? find_word(hash->table, key) : find_object(mrb, hash, key, code);
+  uint32_t code;
+  Entry* entry;
+  if (compared_as_word(hash, key)) {
+    code = mix(key.w);
+    entry = find_word(hash->table, key);
+  } else if (is_plain_string(mrb, key)) {
+    code = mrb_str_hash(mrb, key);
+    entry = find_string(mrb, hash->table, key, code);
+  } else {
+    code = hash_of(mrb, key);
+    entry = find_object(mrb, hash, key, code);
+  }
   *added = !entry;
-  return entry ? entry : insert(mrb, hash, key, value, code);
+  if (entry) return entry;
+  if (mrb_string_p(key) && !mrb_frozen_p(mrb_basic_ptr(key)) && !by_identity(self))
+    key = frozen_copy(mrb, key);
+  return insert(mrb, hash, key, value, code);
 }
 
 bool add_key(mrb_state* mrb, mrb_value hash, mrb_value key) {
@@ -292,7 +337,7 @@ void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from) {
   if (!hash->table || hash->table->capacity < hash_size(from)) {
     replace_table(mrb, hash, allocate_table(mrb, hash_size(from)));
   }
-  hash->aux++;
+  hash->aux += kRearranged;
   append_all(hash->table, RHASH(from)->table);
   mrb_gc_barrier_all(mrb, hash);
 }

@@ -1,134 +1,162 @@
 // Struct and Data. An instance is a plain object with one hidden variable per member, named as the member
 // is, so its accessors are ordinary attributes.
 #include <mruby/collections/table.h>
-#include <mruby/ivar.h>
 
 #include "gem.h"
 
 namespace collections {
 namespace {
 
-// A hidden variable of the nearest class that has it, or nil.
-mrb_value inherited(mrb_state* mrb, RClass* type, mrb_sym name) {
+// A class's shape is an Array of its `keyword_init`, whether member i is in slot i, and the members.
+enum { kKeywordInit, kSlotted, kMembers };
+
+mrb_value shape_of(mrb_state* mrb, RClass* type) {
   for (; type; type = type->super) {
-    if (type->tt != MRB_TT_CLASS) continue;
-    mrb_value value = mrb_iv_get(mrb, mrb_obj_value(type), name);
-    if (!mrb_nil_p(value)) return value;
+    mrb_value* shape = type->tt == MRB_TT_CLASS ? mrb_iv_table_find(type->iv, MRB_SYM(__shape)) : nullptr;
+    if (shape) return *shape;
   }
-  return nil();
+  mrb_raise(mrb, E_TYPE_ERROR, "uninitialized struct");
 }
 
-// The class keeps this Array alive, and nothing changes it.
-mrb_value members_of_class(mrb_state* mrb, RClass* type) {
-  mrb_value members = inherited(mrb, type, MRB_SYM(__members));
-  if (mrb_nil_p(members)) mrb_raise(mrb, E_TYPE_ERROR, "uninitialized struct");
-  mrb_gc_arena_push(mrb, mrb_ptr(members));
-  return members;
-}
+// An instance's members, by position.
+class Fields {
+ public:
+  Fields(mrb_state* mrb, mrb_value record)
+      : mrb_(mrb), record_(record), shape_(shape_of(mrb, mrb_basic_ptr(record)->c)) {}
 
-Rest members_of(mrb_state* mrb, mrb_value record) {
-  return spread(members_of_class(mrb, mrb_basic_ptr(record)->c));
-}
-mrb_value get(mrb_state* mrb, mrb_value record, mrb_value member) {
-  return mrb_iv_get(mrb, record, mrb_symbol(member));
-}
-void set(mrb_state* mrb, mrb_value record, mrb_value member, mrb_value value) {
-  mrb_iv_set(mrb, record, mrb_symbol(member), value);
-}
+  mrb_int size() const { return length(shape_) - kMembers; }
+  mrb_value name(mrb_int i) const { return elements(shape_)[kMembers + i]; }
+  mrb_value keyword_init() const { return elements(shape_)[kKeywordInit]; }
+  mrb_value operator[](mrb_int i) const {
+    return slotted() ? slot_of(record_, i) : mrb_iv_get(mrb_, record_, mrb_symbol(name(i)));
+  }
+
+  void set(mrb_int i, mrb_value value) const {
+    if (slotted()) return set_slot(mrb_, record_, i, value);
+    mrb_iv_set(mrb_, record_, mrb_symbol(name(i)), value);
+  }
+
+  // Sets every member, those beyond `values` to nil.
+  void fill(Rest values) const {
+    for (mrb_int i = 0, count = size(); i < count; i++) set(i, i < values.size ? values[i] : nil());
+  }
+
+  // The position that a Symbol, String or index stands for, or -1.
+  mrb_int find(mrb_value key) const {
+    if (mrb_string_p(key)) key = mrb_str_intern(mrb_, key);
+    if (!mrb_symbol_p(key)) {
+      mrb_int index = to_int(mrb_, key);
+      return index < -size() || index >= size() ? -1 : index < 0 ? index + size() : index;
+    }
+    for (mrb_int i = 0; i < size(); i++) {
+      if (identical(name(i), key)) return i;
+    }
+    return -1;
+  }
+
+  mrb_int position_of(mrb_value key) const {
+    mrb_state* mrb = mrb_;
+    if (mrb_int found = find(key); found >= 0) return found;
+    if (mrb_symbol_p(key) || mrb_string_p(key))
+      mrb_name_error(mrb, mrb_obj_to_sym(mrb, key), "no member '%v' in struct", key);
+    mrb_int index = to_int(mrb, key);
+    mrb_raisef(mrb, E_INDEX_ERROR, "offset %i too %s for struct(size:%i)", index,
+               index < 0 ? "small" : "large", size());
+  }
+
+  // Sets members from a Hash. Gives the keys that name none, or nil.
+  mrb_value set_by_keyword(mrb_value keywords) const {
+    mrb_value unknown = nil();
+    each_entry(mrb_, keywords, [&](mrb_value key, mrb_value value) {
+      if (mrb_int i = find(key); i >= 0) return set(i, value);
+      if (mrb_nil_p(unknown)) unknown = mrb_ary_new(mrb_);
+      mrb_ary_push(mrb_, unknown, key);
+    });
+    return unknown;
+  }
+
+ private:
+  bool slotted() const { return mrb_test(elements(shape_)[kSlotted]); }
+
+  mrb_state* mrb_;
+  mrb_value record_;
+  mrb_value shape_;
+};
 
 mrb_value class_members(mrb_state* mrb, mrb_value type) {
-  return copy_of(mrb, members_of_class(mrb, mrb_class_ptr(type)));
+  mrb_value shape = shape_of(mrb, mrb_class_ptr(type));
+  return mrb_ary_subseq(mrb, shape, kMembers, length(shape) - kMembers);
 }
-mrb_value members(mrb_state* mrb, mrb_value self) { return array_of(mrb, members_of(mrb, self)); }
-mrb_int size(mrb_state* mrb, mrb_value self) { return members_of(mrb, self).size; }
+
+mrb_value members(mrb_state* mrb, mrb_value self) {
+  return class_members(mrb, mrb_obj_value(mrb_basic_ptr(self)->c));
+}
+mrb_int size(mrb_state* mrb, mrb_value self) { return Fields(mrb, self).size(); }
 
 mrb_value values(mrb_state* mrb, mrb_value self) {
-  Rest names = members_of(mrb, self);
-  mrb_value result = mrb_ary_new_capa(mrb, names.size);
-  for (mrb_value name : names) mrb_ary_push(mrb, result, get(mrb, self, name));
+  Fields fields(mrb, self);
+  mrb_value result = mrb_ary_new_capa(mrb, fields.size());
+  for (mrb_int i = 0; i < fields.size(); i++) elements(result)[i] = fields[i];
+  ARY_SET_LEN(RARRAY(result), fields.size());
   return result;
 }
 
 mrb_value to_h(mrb_state* mrb, mrb_value self, Block block) {
-  Rest names = members_of(mrb, self);
-  mrb_value hash = mrb_hash_new_capa(mrb, names.size);
-  for (mrb_value name : names) {
+  Fields fields(mrb, self);
+  mrb_value hash = mrb_hash_new_capa(mrb, fields.size());
+  for (mrb_int i = 0; i < fields.size(); i++) {
     if (block) {
-      store_pair(mrb, hash, yield(mrb, block, name, get(mrb, self, name)));
+      store_pair(mrb, hash, yield(mrb, block, fields.name(i), fields[i]));
     } else {
-      mrb_hash_set(mrb, hash, name, get(mrb, self, name));
+      mrb_hash_set(mrb, hash, fields.name(i), fields[i]);
     }
   }
   return hash;
-}
-
-// The member that a Symbol, String or index stands for.
-Optional find_member(mrb_state* mrb, mrb_value self, mrb_value key) {
-  Rest names = members_of(mrb, self);
-  if (mrb_string_p(key)) key = mrb_str_intern(mrb, key);
-  if (!mrb_symbol_p(key)) {
-    mrb_int index = to_int(mrb, key);
-    if (index < 0) index += names.size;
-    return index >= 0 && index < names.size ? Optional{names[index]} : Optional{};
-  }
-  for (mrb_value name : names) {
-    if (identical(name, key)) return {name};
-  }
-  return {};
-}
-
-mrb_value member_for(mrb_state* mrb, mrb_value self, mrb_value key) {
-  if (Optional member = find_member(mrb, self, key)) return member.value;
-  if (mrb_symbol_p(key) || mrb_string_p(key))
-    mrb_name_error(mrb, mrb_obj_to_sym(mrb, key), "no member '%v' in struct", key);
-  mrb_int index = to_int(mrb, key);
-  mrb_raisef(mrb, E_INDEX_ERROR, "offset %i too %s for struct(size:%i)", index, index < 0 ? "small" : "large",
-             size(mrb, self));
 }
 
 mrb_value deconstruct_keys(mrb_state* mrb, mrb_value self, mrb_value keys) {
   if (mrb_nil_p(keys)) return to_h(mrb, self, {});
   if (!mrb_array_p(keys))
     mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %T (expected Array or nil)", keys);
+  Fields fields(mrb, self);
   mrb_value hash = mrb_hash_new(mrb);
-  for (mrb_int i = 0; i < length(keys) && length(keys) <= size(mrb, self); i++) {
+  for (mrb_int i = 0; i < length(keys) && length(keys) <= fields.size(); i++) {
     mrb_value key = elements(keys)[i];
-    Optional member = find_member(mrb, self, key);
-    if (!member) break;
-    mrb_hash_set(mrb, hash, key, get(mrb, self, member.value));
+    mrb_int position = fields.find(key);
+    if (position < 0) break;
+    mrb_hash_set(mrb, hash, key, fields[position]);
   }
   return hash;
 }
-
-bool is_leaf(mrb_value value) { return mrb_immediate_p(value) || mrb_string_p(value); }
 
 // Runs `body` under a recursion guard only if a member could lead back to the record.
 template <class Body>
 mrb_value over_members(mrb_state* mrb, mrb_sym name, mrb_value self, mrb_value other, mrb_value on_cycle,
                        const Body& body) {
-  Rest names = members_of(mrb, self);
-  for (mrb_value member : names) {
-    if (!is_leaf(get(mrb, self, member)))
-      return guard_recursion(mrb, name, self, other, on_cycle, [&] { return body(names); });
+  Fields fields(mrb, self);
+  for (mrb_int i = 0; i < fields.size(); i++) {
+    if (may_recurse(fields[i]))
+      return guard_recursion(mrb, name, self, other, on_cycle, [&] { return body(fields); });
   }
-  return body(names);
+  return body(fields);
 }
 
 template <bool (*same)(mrb_state*, mrb_value, mrb_value)>
 mrb_value equals(mrb_state* mrb, mrb_value self, mrb_value other) {
   if (mrb_obj_class(mrb, self) != mrb_obj_class(mrb, other)) return mrb_false_value();
-  return over_members(mrb, MRB_OPSYM(eq), self, other, mrb_true_value(), [&](Rest names) {
-    for (mrb_value name : names) {
-      if (!same(mrb, get(mrb, self, name), get(mrb, other, name))) return mrb_false_value();
+  return over_members(mrb, MRB_OPSYM(eq), self, other, mrb_true_value(), [&](const Fields& fields) {
+    Fields others(mrb, other);
+    for (mrb_int i = 0; i < fields.size(); i++) {
+      if (!same(mrb, fields[i], others[i])) return mrb_false_value();
     }
     return mrb_true_value();
   });
 }
 
 mrb_value hash_code(mrb_state* mrb, mrb_value self) {
-  return over_members(mrb, MRB_SYM(hash), self, nil(), fixnum(0), [&](Rest names) {
+  return over_members(mrb, MRB_SYM(hash), self, nil(), fixnum(0), [&](const Fields& fields) {
     uint64_t hash = reinterpret_cast<uintptr_t>(mrb_obj_class(mrb, self));
-    for (mrb_value name : names) hash = combine(hash, hash_of(mrb, get(mrb, self, name)));
+    for (mrb_int i = 0; i < fields.size(); i++) hash = combine(hash, hash_of(mrb, fields[i]));
     return hash_result(hash);
   });
 }
@@ -140,11 +168,13 @@ mrb_value inspect(mrb_state* mrb, mrb_value self) {
   mrb_value text = mrb_format(mrb, "#<%s %v", is_data ? "data" : "struct", named ? path : nil());
   mrb_value finished = guard_recursion(mrb, MRB_SYM(inspect), self, nil(), nil(), [&] {
     const char* separator = named ? " " : "";
-    for (mrb_value name : members_of(mrb, self)) {
+    Fields fields(mrb, self);
+    for (mrb_int i = 0; i < fields.size(); i++) {
+      mrb_value name = fields.name(i);
       mrb_str_cat_cstr(mrb, text, std::exchange(separator, ", "));
       mrb_str_cat_str(mrb, text,
                       mrb_format(mrb, is_plain_name(mrb, mrb_symbol(name), false) ? "%v=" : "%!v=", name));
-      append_inspection(mrb, text, get(mrb, self, name));
+      append_inspection(mrb, text, fields[i]);
     }
     return mrb_str_cat_lit(mrb, text, ">");
   });
@@ -160,12 +190,23 @@ mrb_value member_list(mrb_state* mrb, Rest names) {
   return mrb_hash_keys(mrb, seen);
 }
 
-void add_members(mrb_state* mrb, RClass* type, mrb_value names, bool writable) {
-  mrb_iv_set(mrb, mrb_obj_value(type), MRB_SYM(__members), names);
-  mrb_sym slots[MRB_IVAR_SLOTS_MAX];
-  size_t count = length(names) < MRB_IVAR_SLOTS_MAX ? length(names) : MRB_IVAR_SLOTS_MAX;
-  for (size_t i = 0; i < count; i++) slots[i] = mrb_symbol(elements(names)[i]);
-  mrb_class_declare_ivars(mrb, type, slots, count);
+// Whether the members could be given the first slots.
+bool declare_slots(mrb_state* mrb, RClass* type, mrb_value names) {
+  if (length(names) > MRB_IVAR_SLOTS_MAX) return false;
+  mrb_sym slots[MRB_IVAR_SLOTS_MAX] = {};
+  for (mrb_int i = 0; i < length(names); i++) slots[i] = mrb_symbol(elements(names)[i]);
+  mrb_class_declare_ivars(mrb, type, slots, length(names));
+  for (mrb_int i = 0; i < length(names); i++) {
+    if (mrb_class_ivar_slot(mrb, type, slots[i]) != i) return false;
+  }
+  return true;
+}
+
+void add_members(mrb_state* mrb, RClass* type, mrb_value names, bool writable,
+                 mrb_value keyword_init = nil()) {
+  mrb_value shape = pair(mrb, keyword_init, mrb_bool_value(declare_slots(mrb, type, names)));
+  mrb_ary_concat(mrb, shape, names);
+  mrb_iv_set(mrb, mrb_obj_value(type), MRB_SYM(__shape), shape);
   Methods(mrb, type).singleton().define<class_members>(MRB_SYM(members));
   for (mrb_value name : spread(names)) {
     mrb_vm_define_attribute(mrb, type, mrb_symbol(name), MRB_TARGET_READER, mrb_symbol(name));
@@ -183,7 +224,7 @@ mrb_value finish_class(mrb_state* mrb, RClass* type, Block block) {
 }
 
 mrb_value keyword_init(mrb_state* mrb, mrb_value type) {
-  return inherited(mrb, mrb_class_ptr(type), MRB_SYM(__keyword_init));
+  return elements(shape_of(mrb, mrb_class_ptr(type)))[kKeywordInit];
 }
 
 mrb_value inspect_class(mrb_state* mrb, mrb_value type) {
@@ -206,10 +247,8 @@ mrb_value define_struct(mrb_state* mrb, mrb_value base, Rest names, Block block)
       mrb_name_error(mrb, name, "identifier %v needs to be constant", constant);
     mrb_const_set(mrb, base, name, mrb_obj_value(type));
   }
-  if (by_keyword.given_and_not_nil()) {
-    mrb_iv_set(mrb, mrb_obj_value(type), MRB_SYM(__keyword_init), mrb_bool_value(mrb_test(by_keyword.value)));
-  }
-  add_members(mrb, type, list, true);
+  add_members(mrb, type, list, true,
+              by_keyword.given_and_not_nil() ? mrb_bool_value(mrb_test(by_keyword.value)) : nil());
   RClass* singleton = mrb_singleton_class_ptr(mrb, mrb_obj_value(type));
   mrb_method_t instantiate = mrb_method_search(mrb, mrb->class_class, MRB_SYM(new));
   mrb_define_method_raw(mrb, singleton, MRB_SYM(new), instantiate);
@@ -219,51 +258,42 @@ mrb_value define_struct(mrb_state* mrb, mrb_value base, Rest names, Block block)
   return finish_class(mrb, type, block);
 }
 
-// Sets members from a Hash. Gives the keys that name none.
-mrb_value set_by_keyword(mrb_state* mrb, mrb_value self, mrb_value keywords) {
-  mrb_value unknown = mrb_ary_new(mrb);
-  each_entry(mrb, keywords, [&](mrb_value key, mrb_value value) {
-    if (Optional member = find_member(mrb, self, key)) {
-      set(mrb, self, member.value, value);
-    } else {
-      mrb_ary_push(mrb, unknown, key);
-    }
-  });
-  return unknown;
-}
-
 mrb_value initialize_struct(mrb_state* mrb, mrb_value self, Rest given) {
-  Rest names = members_of(mrb, self);
-  mrb_value mode = inherited(mrb, mrb_basic_ptr(self)->c, MRB_SYM(__keyword_init));
-  bool by_keyword = mrb_nil_p(mode) ? given.size == 1 && given.keywords : mrb_test(mode) && given.size > 0;
-  if (by_keyword && (given.size != 1 || !mrb_hash_p(given[0]))) mrb_argnum_error(mrb, given.size, 0, 0);
-  if (!by_keyword && given.size > names.size) mrb_raise(mrb, E_ARGUMENT_ERROR, "struct size differs");
-  for (mrb_int i = 0; i < names.size; i++)
-    set(mrb, self, names[i], !by_keyword && i < given.size ? given[i] : nil());
-  if (!by_keyword) return nil();
-  mrb_value unknown = set_by_keyword(mrb, self, given[0]);
-  if (length(unknown) == 0) return nil();
+  Fields fields(mrb, self);
+  mrb_value mode = fields.keyword_init();
+  if (mrb_nil_p(mode) ? given.size != 1 || !given.keywords : !mrb_test(mode) || given.size == 0) {
+    if (given.size > fields.size()) mrb_raise(mrb, E_ARGUMENT_ERROR, "struct size differs");
+    fields.fill(given);
+    return nil();
+  }
+  if (given.size != 1 || !mrb_hash_p(given[0])) mrb_argnum_error(mrb, given.size, 0, 0);
+  fields.fill({});
+  mrb_value unknown = fields.set_by_keyword(given[0]);
+  if (mrb_nil_p(unknown)) return nil();
   mrb_raisef(mrb, E_ARGUMENT_ERROR, "unknown keywords: %v",
              mrb_ary_join(mrb, unknown, mrb_str_new_lit(mrb, ", ")));
 }
 
 mrb_value at(mrb_state* mrb, mrb_value self, mrb_value key) {
-  return get(mrb, self, member_for(mrb, self, key));
+  Fields fields(mrb, self);
+  return fields[fields.position_of(key)];
 }
 
 mrb_value store(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value value) {
-  set(mrb, self, member_for(mrb, self, key), value);
+  Fields fields(mrb, self);
+  fields.set(fields.position_of(key), value);
   return value;
 }
 
 mrb_value dig_struct(mrb_state* mrb, mrb_value self, mrb_value key, Rest keys) {
-  Optional member = find_member(mrb, self, key);
-  return member ? dig(mrb, get(mrb, self, member.value), keys) : nil();
+  Fields fields(mrb, self);
+  mrb_int position = fields.find(key);
+  return position < 0 ? nil() : dig(mrb, fields[position], keys);
 }
 
 mrb_value values_at(mrb_state* mrb, mrb_value self, Rest indexes) {
   for (mrb_value index : indexes) {
-    if (!mrb_range_p(index)) member_for(mrb, self, mrb_int_value(mrb, to_int(mrb, index)));
+    if (!mrb_range_p(index)) Fields(mrb, self).position_of(mrb_int_value(mrb, to_int(mrb, index)));
   }
   return send_all(mrb, values(mrb, self), MRB_SYM(values_at), indexes);
 }
@@ -271,59 +301,60 @@ mrb_value values_at(mrb_state* mrb, mrb_value self, Rest indexes) {
 template <bool with_names>
 mrb_value each(mrb_state* mrb, mrb_value self, Block block) {
   if (!block) return enumerator(mrb, self);
-  for (mrb_value name : members_of(mrb, self)) {
-    yield(mrb, block, with_names ? pair(mrb, name, get(mrb, self, name)) : get(mrb, self, name));
-  }
+  Fields fields(mrb, self);
+  for (mrb_int i = 0; i < fields.size(); i++)
+    yield(mrb, block, with_names ? pair(mrb, fields.name(i), fields[i]) : fields[i]);
   return self;
 }
 
 void check_keywords(mrb_state* mrb, const char* problem, mrb_value keys) {
-  if (length(keys) == 0) return;
+  if (mrb_nil_p(keys)) return;
   mrb_value list = mrb_inspect(mrb, keys);
   mrb_raisef(mrb, E_ARGUMENT_ERROR, "%s keyword%s: %l", problem, length(keys) > 1 ? "s" : "",
              RSTRING_PTR(list) + 1, static_cast<size_t>(RSTRING_LEN(list) - 2));
 }
 
-bool is_given(mrb_state* mrb, mrb_value keywords, mrb_value name) {
-  return lookup(mrb, keywords, name) || lookup(mrb, keywords, mrb_sym_str(mrb, mrb_symbol(name)));
+// The members that a Hash has no key for, or nil.
+mrb_value missing_from(mrb_state* mrb, const Fields& fields, mrb_value keywords) {
+  mrb_value missing = nil();
+  for (mrb_int i = 0; i < fields.size(); i++) {
+    mrb_value name = fields.name(i);
+    if (lookup(mrb, keywords, name) || lookup(mrb, keywords, mrb_sym_str(mrb, mrb_symbol(name)))) continue;
+    if (mrb_nil_p(missing)) missing = mrb_ary_new(mrb);
+    mrb_ary_push(mrb, missing, name);
+  }
+  return missing;
 }
 
 mrb_value freeze(mrb_state* mrb, mrb_value self) { return mrb_obj_freeze(mrb, self); }
 mrb_value freeze_copy(mrb_state* mrb, mrb_value self, mrb_value original) { return freeze(mrb, self); }
 
 mrb_value initialize_data(mrb_state* mrb, mrb_value self, Rest given) {
-  Rest names = members_of(mrb, self);
   if (given.size > 1 || (given.size == 1 && !mrb_hash_p(given[0]))) mrb_argnum_error(mrb, given.size, 0, 0);
-  for (mrb_value name : names) set(mrb, self, name, nil());
+  Fields fields(mrb, self);
+  fields.fill({});
   mrb_value keywords = given.size == 1 ? given[0] : mrb_hash_new(mrb);
-  mrb_value unknown = set_by_keyword(mrb, self, keywords);
-  for (mrb_value name : names) {
-    if (!is_given(mrb, keywords, name)) {
-      mrb_value missing = mrb_ary_new(mrb);
-      for (mrb_value other : names) {
-        if (!is_given(mrb, keywords, other)) mrb_ary_push(mrb, missing, other);
-      }
-      if (hash_size(keywords) < names.size || length(unknown) == 0) check_keywords(mrb, "missing", missing);
-    }
-  }
+  mrb_value unknown = fields.set_by_keyword(keywords);
+  if (hash_size(keywords) < fields.size() || mrb_nil_p(unknown))
+    check_keywords(mrb, "missing", missing_from(mrb, fields, keywords));
   check_keywords(mrb, "unknown", unknown);
   return freeze(mrb, self);
 }
 
 mrb_value new_data(mrb_state* mrb, mrb_value type, Rest given, Block block) {
   mrb_value self = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, mrb_class_ptr(type)));
-  Rest names = members_of(mrb, self);
+  Fields fields(mrb, self);
   mrb_value keywords;
   if (given.keywords) {
     if (given.size > 1) mrb_argnum_error(mrb, given.size, 0, 0);
-  } else if (given.size > names.size) {
-    mrb_argnum_error(mrb, given.size, 0, names.size);
-  } else if (given.size == names.size && mrb_vm_builtin_p(mrb, self, MRB_SYM(initialize))) {
-    for (mrb_int i = 0; i < names.size; i++) set(mrb, self, names[i], given[i]);
+  } else if (given.size > fields.size()) {
+    mrb_argnum_error(mrb, given.size, 0, fields.size());
+  } else if (given.size == fields.size() && mrb_vm_builtin_p(mrb, self, MRB_SYM(initialize))) {
+    fields.fill(given);
     return freeze(mrb, self);
   } else if (given.size > 0) {
     keywords = mrb_hash_new_capa(mrb, given.size);
-    for (mrb_int i = 0; i < given.size; i++) mrb_hash_set(mrb, keywords, names[i], given[i]);
+    for (mrb_int i = 0; i < given.size; i++) mrb_hash_set(mrb, keywords, fields.name(i), given[i]);
     given = {1, &keywords, true};
   }
   send_all(mrb, self, MRB_SYM(initialize), given, block);

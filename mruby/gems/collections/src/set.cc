@@ -6,18 +6,20 @@
 namespace collections {
 namespace {
 
+constexpr int kTable = 0;
+
 RClass* set_class(mrb_state* mrb) { return mrb_class_get_id(mrb, MRB_SYM(Set)); }
 bool is_set(mrb_state* mrb, mrb_value value) {
   return mrb_object_p(value) && mrb_obj_is_kind_of(mrb, value, set_class(mrb));
 }
 
 mrb_value set_table(mrb_state* mrb, mrb_value self, mrb_value table) {
-  mrb_iv_set(mrb, self, MRB_SYM(__table), table);
+  set_slot(mrb, self, kTable, table);
   return self;
 }
 
 mrb_value table_of(mrb_state* mrb, mrb_value self) {
-  mrb_value table = mrb_iv_get(mrb, self, MRB_SYM(__table));
+  mrb_value table = slot_of(self, kTable);
   if (!mrb_nil_p(table)) return table;
   table = mrb_hash_new(mrb);
   if (!mrb_frozen_p(mrb_basic_ptr(self))) set_table(mrb, self, table);
@@ -77,6 +79,7 @@ mrb_value initialize(mrb_state* mrb, mrb_value self, Optional source, Block bloc
 }
 
 mrb_value initialize_copy(mrb_state* mrb, mrb_value self, mrb_value other) {
+  if (!is_set(mrb, other)) mrb_raise(mrb, E_TYPE_ERROR, "initialize_copy should take same class object");
   return set_table(mrb, self, entries_of(mrb, table_of(mrb, other)));
 }
 
@@ -297,6 +300,8 @@ void define_set(mrb_state* mrb) {
   RClass* enumerable = mrb_module_get_id(mrb, MRB_SYM(Enumerable));
   RClass* type = mrb_define_class_id(mrb, MRB_SYM(Set), mrb->object_class);
   mrb_include_module(mrb, type, enumerable);
+  const mrb_sym slots[] = {MRB_SYM(__table)};
+  mrb_class_declare_ivars(mrb, type, slots, 1);
   Methods(mrb, enumerable).define<to_set>(MRB_SYM(to_set));
   Methods set(mrb, type);
   set.singleton().define<create>(MRB_OPSYM(aref));

@@ -9,6 +9,7 @@
 #include <mruby/error.h>
 #include <mruby/hash.h>
 #include <mruby/heap.h>
+#include <mruby/ivar.h>
 #include <mruby/numeric.h>
 #include <mruby/proc.h>
 #include <mruby/range.h>
@@ -42,6 +43,16 @@ inline mrb_value copy_of(mrb_state* mrb, mrb_value array) {
 inline Rest spread(mrb_value array) { return {length(array), elements(array)}; }
 inline void check_frozen(mrb_state* mrb, mrb_value object) {
   if (mrb_frozen_p(mrb_basic_ptr(object))) mrb_check_frozen(mrb, mrb_ptr(object));
+}
+
+// An object's variable in a slot that its class has declared.
+inline mrb_value slot_of(mrb_value object, mrb_int slot) {
+  mrb_value value = mrb_obj_ptr(object)->slots[slot];
+  return mrb_undef_p(value) ? nil() : value;
+}
+inline void set_slot(mrb_state* mrb, mrb_value object, mrb_int slot, mrb_value value) {
+  check_frozen(mrb, object);
+  mrb_obj_slot_set(mrb, mrb_obj_ptr(object), slot, value);
 }
 
 // A borrowed lambda, so that a loop is compiled once whatever its body.
@@ -101,6 +112,8 @@ mrb_value send_with(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest value
                     Function<mrb_value(Rest)> block);
 // Runs `body`, and then `cleanup` however that ends.
 void ensure(mrb_state* mrb, Function<void()> body, Function<void()> cleanup);
+// Whether comparing or hashing `value` can lead back to what holds it.
+inline bool may_recurse(mrb_value value) { return !mrb_immediate_p(value) && !mrb_string_p(value); }
 // The result of `body`, or `on_cycle` when `name` is already running on this pair of objects.
 mrb_value guard_recursion(mrb_state* mrb, mrb_sym name, mrb_value object, mrb_value other, mrb_value on_cycle,
                           Function<mrb_value()> body);
@@ -196,7 +209,14 @@ mrb_value add_to_group(mrb_state* mrb, mrb_value groups, mrb_value key, mrb_valu
 // Appends the elements of what converts to an Array, and anything else as it is.
 void append_flat(mrb_state* mrb, mrb_value array, mrb_value value);
 // `a + b`
-mrb_value add(mrb_state* mrb, mrb_value a, mrb_value b);
+inline mrb_value add(mrb_state* mrb, mrb_value a, mrb_value b) {
+  mrb_int word;
+  if (mrb_fixnum_p(a) && mrb_fixnum_p(b) && !(mrb->redefined & MRB_REDEFINED_INTEGER) &&
+      !__builtin_add_overflow(static_cast<mrb_int>(a.w), static_cast<mrb_int>(b.w) - 1, &word)) {
+    return {static_cast<uintptr_t>(word)};
+  }
+  return send(mrb, a, MRB_OPSYM(add), b);
+}
 // Takes the keywords off the end of `values`, refuses any but `name`, and gives that one.
 Optional take_keyword(mrb_state* mrb, Rest* values, mrb_sym name);
 
@@ -217,6 +237,20 @@ mrb_value visit_call(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest valu
 mrb_value iterate_hash(mrb_state* mrb, mrb_value hash, Visitor visit);
 mrb_value iterate_range(mrb_state* mrb, mrb_value range, Visitor visit);
 Optional iterate_generated(mrb_state* mrb, mrb_value enumerator, Visitor visit);
+
+// `iterate`, with an inline loop for an Array: for bodies so short that a call each would show.
+template <class Body>
+inline __attribute__((always_inline)) void iterate_inline(mrb_state* mrb, Items items, const Body& body) {
+  mrb_value array = items.source;
+  if (!items.direct && !(mrb_array_p(array) && mrb_vm_builtin_p(mrb, array, MRB_SYM(each)))) {
+    iterate(mrb, items, body);
+    return;
+  }
+  for (mrb_int i = 0; i < length(array); i++) {
+    mrb_value item = elements(array)[i];
+    if (!body(Rest{1, &item})) return;
+  }
+}
 
 // Visits each element as one value. `body` may return false to stop.
 template <class Body>

@@ -46,7 +46,8 @@ inline Optional lookup(mrb_state* mrb, mrb_value hash, mrb_value key) {
 // A cursor is an Integer that holds a position and the `aux` that it is good for.
 constexpr uint32_t kCursorStampMask = (1U << 30) - 1;
 
-[[noreturn]] void changed_during_iteration(mrb_state* mrb);
+// Takes back the keys that were added since the cursor was made, and raises.
+[[noreturn]] void changed_during_iteration(mrb_state* mrb, mrb_value hash, mrb_value cursor);
 
 // The cursor of the entry after `cursor`'s, or of the first for nil. Nil at the end.
 inline mrb_value cursor_after(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
@@ -55,7 +56,7 @@ inline mrb_value cursor_after(mrb_state* mrb, mrb_value hash, mrb_value cursor) 
   mrb_int stamp = RHASH(hash)->aux & kCursorStampMask;
   uint32_t position = table->first;
   if (!mrb_nil_p(cursor)) {
-    if (mrb_fixnum(cursor) >> 32 != stamp) changed_during_iteration(mrb);
+    if (mrb_fixnum(cursor) >> 32 != stamp) changed_during_iteration(mrb, hash, cursor);
     position = static_cast<uint32_t>(mrb_fixnum(cursor)) + 1;
   }
   for (; position < table->used; position++) {
