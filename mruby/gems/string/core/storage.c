@@ -229,6 +229,8 @@ MRB_API mrb_value mrb_str_resize(mrb_state *mrb, mrb_value str, mrb_int len) {
   return str_finish(str, s->ptr + len);
 }
 
+static mrb_bool ascii_bytes_p(const char *p, mrb_int len) { return mrb_skip_ascii(p, p + len) == p + len; }
+
 // The code range of two texts of one encoding, joined. Broken ends may add up to a character.
 static inline uint32_t joined_coderange(uint32_t a, uint32_t b) {
   if (!a || !b || a == MRB_CR_BROKEN || b == MRB_CR_BROKEN) return MRB_CR_UNKNOWN;
@@ -253,7 +255,7 @@ void mrb_str_cat_bytes(mrb_state *mrb, mrb_value str, const char *p, mrb_int len
 MRB_API mrb_value mrb_str_cat(mrb_state *mrb, mrb_value str, const char *p, size_t len) {
   if (len == 0) return str;
   // C code knows no encodings, and what it adds to a printed number or a name is UTF-8.
-  mrb_bool widen = mrb_str_encoding(str) == MRB_ENC_ASCII && mrb_skip_ascii(p, p + len) != p + len;
+  mrb_bool widen = mrb_str_encoding(str) == MRB_ENC_ASCII && !ascii_bytes_p(p, len);
   mrb_str_cat_bytes(mrb, str, p, len);
   return widen ? mrb_str_set_encoding(str, MRB_ENC_UTF8) : str;
 }
@@ -311,14 +313,21 @@ static void borrow(struct RString *s, const struct RString *source, mrb_int star
   }
 }
 
+// Whether a glance shows that a long part of valid, non-ASCII text is such text too, which saves a scan.
+static mrb_bool visibly_multibyte_p(mrb_value str, mrb_int start, mrb_int len) {
+  const char *p = RSTRING_PTR(str);
+  mrb_int after = RSTRING_LEN(str) - start - len;
+  if (!str_boundary_p(str, start) || !str_boundary_p(str, start + len)) return FALSE;
+  if (start + after <= EMBED_MAX && ascii_bytes_p(p, start) && ascii_bytes_p(p + start + len, after))
+    return TRUE;
+  return !ascii_bytes_p(p + start, EMBED_MAX);
+}
+
 static inline uint32_t part_flags(mrb_value str, mrb_int start, mrb_int len) {
   uint32_t flags = RSTRING(str)->flags & (MRB_STR_ENCODING_MASK | MRB_STR_CR_MASK);
   if (len == RSTRING_LEN(str)) return flags;
-  // A long tail that visibly starts with non-ASCII text need not be scanned again.
-  if (flags == (MRB_ENC_UTF8 | MRB_CR_VALID) && len > EMBED_MAX && start + len == RSTRING_LEN(str)) {
-    const char *p = RSTRING_PTR(str) + start;
-    if (!utf8_continuation_p(*p) && mrb_skip_ascii(p, p + EMBED_MAX) != p + EMBED_MAX) return flags;
-  }
+  if (len > EMBED_MAX && flags == (MRB_ENC_UTF8 | MRB_CR_VALID) && visibly_multibyte_p(str, start, len))
+    return flags;
   return str_inherited_flags(str);
 }
 
@@ -387,10 +396,8 @@ void mrb_str_splice_bytes(mrb_state *mrb, mrb_value str, mrb_int start, mrb_int 
   if (start == 0 && added == 0) return mrb_str_keep(mrb, str, len, after);
   uint32_t range = joined_coderange(s->flags & MRB_STR_CR_MASK, mrb_str_coderange(replacement));
   // Taking characters out may leave only ASCII, and cutting one in two breaks it.
-  if (range == MRB_CR_VALID &&
-      (!str_boundary_p(str, start) || !str_boundary_p(str, start + len) ||
-       (str_ascii_p(replacement) &&
-        mrb_skip_ascii(s->ptr + start, s->ptr + start + len) != s->ptr + start + len))) {
+  if (range == MRB_CR_VALID && (!str_boundary_p(str, start) || !str_boundary_p(str, start + len) ||
+                                (str_ascii_p(replacement) && !ascii_bytes_p(s->ptr + start, len)))) {
     range = MRB_CR_UNKNOWN;
   }
   make_writable(mrb, s);

@@ -54,7 +54,9 @@ MRB_API mrb_bool mrb_str_equal(mrb_state *mrb, mrb_value a, mrb_value b) {
 
 MRB_API int mrb_str_cmp(mrb_state *mrb, mrb_value a, mrb_value b) {
   mrb_int a_len = RSTRING_LEN(a), b_len = RSTRING_LEN(b);
-  int order = memcmp(RSTRING_PTR(a), RSTRING_PTR(b), a_len < b_len ? a_len : b_len);
+  int order = RSTRING_PTR(a) == RSTRING_PTR(b)
+                  ? 0
+                  : memcmp(RSTRING_PTR(a), RSTRING_PTR(b), a_len < b_len ? a_len : b_len);
   if (order) return order < 0 ? -1 : 1;
   if (a_len != b_len) return a_len < b_len ? -1 : 1;
   if (mrb_str_encoding(a) == mrb_str_encoding(b) || str_ascii_p(a)) return 0;
