@@ -12,7 +12,8 @@ enum {
   HEADROOM_MIN_BYTES = 4 << 20,
   // Marking cannot see all malloced memory, so this multiple of the limit forces a full collection.
   MALLOC_PER_OLD = 16,
-  STEP_BYTES = 16 << 10,  // allocated between incremental steps
+  STEP_BYTES = 16 << 10,     // allocated between incremental steps
+  RELEASE_COST = 256 << 10,  // of giving back a chunk, in bytes marked
   GRAY_MIN_CAPACITY = 1024,
   DEFAULT_INTERVAL_RATIO = 160,
   DEFAULT_STEP_RATIO = 200,
@@ -55,8 +56,7 @@ static void collect_minor(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
   size_t old_bytes = heap->old_bytes;
   mrb_heap_finish_marking(mrb);
-  mrb_heap_begin_sweep(mrb, FALSE);
-  mrb_heap_sweep(mrb, SIZE_MAX);
+  mrb_heap_sweep_dirty(mrb);
   heap->stats.minor++;
   mrb->gc.live = heap->old_objects;
   // A small nursery stays in the cache; a large one gives objects time to die.
@@ -82,13 +82,14 @@ static void begin_full(mrb_state *mrb) {
   heap->gray.count = heap->remembered.count = 0;
   heap->old_bytes = heap->old_objects = heap->malloced_since_full = 0;
   heap->overflowed = heap->needs_full = FALSE;
-  mrb_heap_each_page(mrb, unmark_page, NULL);
+  if (!heap->sweep_unmarks || heap->mode == TRACE_MARK_AND_PIN) mrb_heap_each_page(mrb, unmark_page, NULL);
+  heap->sweep_unmarks = FALSE;
   heap->phase = MRB_GC_STATE_MARK;
 }
 
 static void end_marking(mrb_state *mrb) {
   mrb_heap_finish_marking(mrb);
-  mrb_heap_begin_sweep(mrb, TRUE);
+  mrb_heap_begin_sweep(mrb);
   mrb->gc.heap->phase = MRB_GC_STATE_SWEEP;
 }
 
@@ -105,16 +106,20 @@ static void shrink_gray(mrb_state *mrb) {
   if (items) *gray = (pointer_stack){.items = items, .capacity = GRAY_MIN_CAPACITY};
 }
 
-// Returns the bytes that may be allocated before the next full collection.
-static size_t end_full(mrb_state *mrb) {
+// The bytes that may be added to what a full collection has kept before the next is due.
+static size_t next_headroom(const mrb_heap *heap) {
+  size_t limit = heap->old_bytes / 100 * heap->interval_ratio;
+  return larger(limit, heap->old_bytes + HEADROOM_MIN_BYTES) - heap->old_bytes;
+}
+
+static void end_full(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
   heap->phase = MRB_GC_STATE_ROOT;
   heap->stats.full++;
   mrb->gc.live = heap->old_objects;
-  heap->limit = larger(heap->old_bytes / 100 * heap->interval_ratio, heap->old_bytes + HEADROOM_MIN_BYTES);
-  heap->headroom = heap->limit - heap->old_bytes;
+  heap->headroom = next_headroom(heap);
+  heap->limit = heap->old_bytes + heap->headroom;
   grant(heap, heap->generational ? smaller(heap->nursery, heap->headroom) : heap->headroom);
-  return heap->headroom;
 }
 
 static void finish_incremental(mrb_state *mrb) {
@@ -139,10 +144,9 @@ static void collect_full(mrb_state *mrb, full_reason reason) {
   free_stack(mrb, &heap->misfits);
   free_stack(mrb, &heap->raw_words);
   shrink_gray(mrb);
-  size_t headroom = end_full(mrb);
-  mrb_heap_release(mrb, reason == FULL_AUTOMATIC   ? headroom
-                        : reason == FULL_EMERGENCY ? 0
-                                                   : NURSERY_MIN_BYTES);
+  end_full(mrb);
+  size_t spare_bytes = reason == FULL_AUTOMATIC ? heap->headroom : NURSERY_MIN_BYTES;
+  mrb_heap_release(mrb, reason == FULL_EMERGENCY ? 0 : spare_bytes, SIZE_MAX);
   // The caller of malloc may go on filling a new object without barriers.
   if (reason == FULL_EMERGENCY) heap->needs_full = TRUE;
 }
@@ -155,14 +159,15 @@ static void step(mrb_state *mrb) {
   switch (heap->phase) {
     case MRB_GC_STATE_ROOT:
       begin_full(mrb);
+      heap->sweep_unmarks = TRUE;
       mrb_heap_mark_roots(mrb);
       break;
     case MRB_GC_STATE_MARK:
       if (mrb_heap_drain(mrb, work)) end_marking(mrb);
       break;
     case MRB_GC_STATE_SWEEP:
-      if (mrb_heap_sweep(mrb, work)) {
-        mrb_heap_release(mrb, end_full(mrb));
+      if (mrb_heap_sweep(mrb, work) && mrb_heap_release(mrb, next_headroom(heap), work / RELEASE_COST + 1)) {
+        end_full(mrb);
         return;
       }
       break;
@@ -209,6 +214,7 @@ void mrb_heap_set_generational(mrb_state *mrb, mrb_bool generational) {
   uint64_t start = begin_pause(mrb);
   finish_incremental(mrb);
   heap->generational = generational;
+  heap->sweep_unmarks = FALSE;
   heap->needs_full = TRUE;
   end_pause(mrb, start);
 }
@@ -240,10 +246,10 @@ void mrb_gc_destroy(mrb_state *mrb, mrb_gc *gc) {
   while (heap->used_pages) {  // Finalizers may allocate.
     mrb_heap_close_runs(mrb);
     mrb_heap_each_page(mrb, unmark_page, NULL);
-    mrb_heap_begin_sweep(mrb, TRUE);
+    mrb_heap_begin_sweep(mrb);
     mrb_heap_sweep(mrb, SIZE_MAX);
   }
-  mrb_heap_release(mrb, 0);
+  mrb_heap_release(mrb, 0, SIZE_MAX);
   free_stack(mrb, &heap->gray);
   free_stack(mrb, &heap->remembered);
   free_stack(mrb, &heap->registered);
@@ -264,7 +270,7 @@ static void list_object(mrb_state *mrb, struct RBasic *object, void *list) {
 }
 
 static void list_page(mrb_state *mrb, heap_page *page, void *list) {
-  mrb_heap_each_in_bitmap(mrb, page, page->unswept ? page->marks : page->live, list_object, list);
+  mrb_heap_each_in_bitmap(mrb, page, mrb_heap_occupied(mrb->gc.heap, page), list_object, list);
 }
 
 // Works from a list, so that the callback may allocate, collect and raise.

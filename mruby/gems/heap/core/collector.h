@@ -33,7 +33,6 @@ typedef struct heap_page {
   uint16_t slot_count;
   uint16_t cursor;  // the allocator has used every free slot before this one
   uint8_t size_class;
-  mrb_bool unswept;
   struct heap_page *next;
   iv_tbl **side_ivars;            // by slot, or NULL
   uint64_t marks[BITMAP_WORDS];   // kept between minor collections: a marked object is old
@@ -50,7 +49,7 @@ mrb_static_assert((MRB_PAGE_BYTES - PAGE_HEADER_BYTES) / MRB_SLOT_MIN < BITMAP_W
 typedef struct heap_chunk {
   char *pages;
   void *block;
-  uint32_t used, resident;  // a bit for each page
+  uint32_t used, resident, unswept;  // a bit for each page
 } heap_chunk;
 
 typedef struct pointer_stack {
@@ -86,6 +85,7 @@ typedef struct mrb_heap {
   mrb_bool busy, generational, stress, runs_open;
   mrb_bool overflowed;  // a marked object is on neither stack, for want of memory
   mrb_bool needs_full;
+  mrb_bool sweep_unmarks;  // the sweep clears the marks, sparing the next collection a pause to do it
   unsigned permissions;
   int interval_ratio, step_ratio;
 
@@ -101,7 +101,7 @@ typedef struct mrb_heap {
   size_t first_free_chunk, used_pages;
   heap_page *current[MRB_SIZE_CLASSES], *available[MRB_SIZE_CLASSES];
   heap_page *dirty;  // allocated from since the last sweep
-  heap_page *unswept;
+  size_t first_unswept_chunk;
 
   size_t old_bytes, old_objects;  // of marked objects, with their buffers
   size_t limit;                   // what old and new objects may take together until the next full collection
@@ -161,8 +161,13 @@ struct RBasic *mrb_heap_find(const mrb_heap *heap, const void *address);
 mrb_bool mrb_heap_open_run(mrb_state *mrb, unsigned size_class, size_t max_slots);
 void mrb_heap_close_runs(mrb_state *mrb);
 void mrb_heap_free_page(mrb_state *mrb, heap_page *page);
-// Gives free pages back to the system, except `spare_bytes` of them.
-void mrb_heap_release(mrb_state *mrb, size_t spare_bytes);
+// Gives free pages back to the system, except `spare_bytes` of them, from at most `max_chunks`
+// chunks. TRUE if there are no more to give.
+mrb_bool mrb_heap_release(mrb_state *mrb, size_t spare_bytes, size_t max_chunks);
+// Takes a page off the list of those to sweep, or returns NULL.
+heap_page *mrb_heap_take_unswept(mrb_heap *heap);
+// The slots that hold objects, without those that are only waiting for the sweep.
+const uint64_t *mrb_heap_occupied(const mrb_heap *heap, const heap_page *page);
 
 // mark.c
 void mrb_heap_mark_roots(mrb_state *mrb);
@@ -178,7 +183,8 @@ void mrb_heap_mark_in_place(mrb_state *mrb, mrb_value value);
 size_t mrb_heap_buffer_bytes(struct RBasic *object);
 
 // sweep.c
-void mrb_heap_begin_sweep(mrb_state *mrb, mrb_bool all_pages);
+void mrb_heap_sweep_dirty(mrb_state *mrb);
+void mrb_heap_begin_sweep(mrb_state *mrb);
 // TRUE if no page is left.
 mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t work);
 

@@ -92,7 +92,7 @@ typedef struct {
 // Adds to the page's size class, and to the total after the last.
 static void count_page(mrb_state *mrb, heap_page *page, void *data) {
   usage *by_size = data, *counts[] = {&by_size[page->size_class], &by_size[MRB_SIZE_CLASSES]};
-  size_t live = mrb_heap_bitmap_count(page->unswept ? page->marks : page->live);
+  size_t live = mrb_heap_bitmap_count(mrb_heap_occupied(mrb->gc.heap, page));
   for (size_t i = 0; i < 2; i++) {
     counts[i]->pages++;
     counts[i]->slots += page->slot_count;

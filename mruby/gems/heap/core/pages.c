@@ -20,6 +20,10 @@ static heap_page *page_at(const heap_chunk *chunk, unsigned index) {
   return (heap_page *)(chunk->pages + index * MRB_PAGE_BYTES);
 }
 
+static uint32_t page_bit(const heap_chunk *chunk, const heap_page *page) {
+  return 1u << ((const char *)page - chunk->pages) / MRB_PAGE_BYTES;
+}
+
 // The number of chunks that start at or below `address`.
 static size_t chunks_up_to(const mrb_heap *heap, const void *address) {
   size_t low = 0, high = heap->chunk_count;
@@ -89,7 +93,7 @@ void mrb_heap_free_page(mrb_state *mrb, heap_page *page) {
   mrb_heap *heap = mrb->gc.heap;
   if (page->side_ivars) mrb_free(mrb, page->side_ivars);
   size_t at = chunks_up_to(heap, page) - 1;
-  heap->chunks[at].used &= ~(1u << ((char *)page - heap->chunks[at].pages) / MRB_PAGE_BYTES);
+  heap->chunks[at].used &= ~page_bit(&heap->chunks[at], page);
   heap->used_pages--;
   if (at < heap->first_free_chunk) heap->first_free_chunk = at;
 }
@@ -108,7 +112,7 @@ static void discard_pages(mrb_heap *heap, heap_chunk *chunk, uint32_t mask) {
   }
 }
 
-void mrb_heap_release(mrb_state *mrb, size_t spare_bytes) {
+mrb_bool mrb_heap_release(mrb_state *mrb, size_t spare_bytes, size_t max_chunks) {
   mrb_heap *heap = mrb->gc.heap;
   size_t kept = 0, spared = 0;
   for (size_t i = 0; i < heap->chunk_count; i++) {
@@ -116,7 +120,8 @@ void mrb_heap_release(mrb_state *mrb, size_t spare_bytes) {
     uint32_t idle = chunk.resident & ~chunk.used;
     if (spared < spare_bytes) {
       spared += __builtin_popcount(idle) * MRB_PAGE_BYTES;
-    } else {
+    } else if (max_chunks > 0 && (idle || !chunk.used)) {
+      max_chunks--;
       if (idle && !mrb->gc.closing) discard_pages(heap, &chunk, idle);
       if (!chunk.used) {
         ASAN_UNPOISON_MEMORY_REGION(chunk.pages, CHUNK_BYTES);
@@ -128,6 +133,24 @@ void mrb_heap_release(mrb_state *mrb, size_t spare_bytes) {
   }
   heap->chunk_count = kept;
   heap->first_free_chunk = 0;
+  return max_chunks > 0;
+}
+
+// A chunk added meanwhile can only push the unswept ones up.
+heap_page *mrb_heap_take_unswept(mrb_heap *heap) {
+  for (; heap->first_unswept_chunk < heap->chunk_count; heap->first_unswept_chunk++) {
+    heap_chunk *chunk = &heap->chunks[heap->first_unswept_chunk];
+    if (!chunk->unswept) continue;
+    unsigned index = __builtin_ctz(chunk->unswept);
+    chunk->unswept &= chunk->unswept - 1;
+    return page_at(chunk, index);
+  }
+  return NULL;
+}
+
+const uint64_t *mrb_heap_occupied(const mrb_heap *heap, const heap_page *page) {
+  const heap_chunk *chunk = &heap->chunks[chunks_up_to(heap, page) - 1];
+  return chunk->unswept & page_bit(chunk, page) ? page->marks : page->live;
 }
 
 void mrb_heap_each_page(mrb_state *mrb, page_visitor *visit, void *data) {

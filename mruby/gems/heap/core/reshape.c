@@ -128,7 +128,7 @@ void mrb_heap_reshape(mrb_state *mrb, full_reason reason) {
   heap->stats.allocated -= moved;
   mrb_heap_close_runs(mrb);
   mrb_heap_retrace(mrb, TRACE_FORWARD);
-  mrb_heap_begin_sweep(mrb, TRUE);
+  mrb_heap_begin_sweep(mrb);
   mrb_heap_sweep(mrb, SIZE_MAX);
   if (heap->stress) mrb_heap_retrace(mrb, TRACE_VERIFY);
 }

@@ -88,7 +88,7 @@ static size_t sweep_page(mrb_state *mrb, heap_page *page) {
   }
   memcpy(page->live, page->marks, sizeof page->live);
   page->cursor = 0;
-  page->unswept = FALSE;
+  if (heap->sweep_unmarks) memset(page->marks, 0, sizeof page->marks);
 
   size_t free_slots = page->slot_count - mrb_heap_bitmap_count(page->live);
   if (free_slots == page->slot_count) {
@@ -100,35 +100,36 @@ static size_t sweep_page(mrb_state *mrb, heap_page *page) {
   return owners;
 }
 
-static void queue_page(mrb_state *mrb, heap_page *page, void *data) {
-  page->unswept = TRUE;
-  page->next = mrb->gc.heap->unswept;
-  mrb->gc.heap->unswept = page;
+// Hands over the pages allocated from since the last sweep, and stops using them.
+static heap_page *take_dirty(mrb_heap *heap) {
+  heap_page *dirty = heap->dirty;
+  heap->dirty = NULL;
+  memset(heap->current, 0, sizeof heap->current);
+  return dirty;
 }
 
-void mrb_heap_begin_sweep(mrb_state *mrb, mrb_bool all_pages) {
-  mrb_heap *heap = mrb->gc.heap;
-  memset(heap->current, 0, sizeof heap->current);
-  if (all_pages) {
-    memset(heap->available, 0, sizeof heap->available);
-    mrb_heap_each_page(mrb, queue_page, NULL);
-  } else {
-    for (heap_page *page = heap->dirty, *next; page; page = next) {
-      next = page->next;
-      queue_page(mrb, page, NULL);
-    }
+void mrb_heap_sweep_dirty(mrb_state *mrb) {
+  for (heap_page *page = take_dirty(mrb->gc.heap), *next; page; page = next) {
+    next = page->next;
+    sweep_page(mrb, page);
   }
-  heap->dirty = NULL;
+}
+
+void mrb_heap_begin_sweep(mrb_state *mrb) {
+  mrb_heap *heap = mrb->gc.heap;
+  take_dirty(heap);
+  memset(heap->available, 0, sizeof heap->available);
+  for (size_t i = 0; i < heap->chunk_count; i++) heap->chunks[i].unswept = heap->chunks[i].used;
+  heap->first_unswept_chunk = 0;
 }
 
 mrb_bool mrb_heap_sweep(mrb_state *mrb, size_t work) {
-  mrb_heap *heap = mrb->gc.heap;
-  for (size_t done = 0; heap->unswept && done < work;) {
-    heap_page *page = heap->unswept;
-    heap->unswept = page->next;
+  for (size_t done = 0; done < work;) {
+    heap_page *page = mrb_heap_take_unswept(mrb->gc.heap);
+    if (!page) return TRUE;
     done += PAGE_COST + OWNER_COST * sweep_page(mrb, page);
   }
-  return !heap->unswept;
+  return FALSE;
 }
 
 MRB_API mrb_bool mrb_object_dead_p(mrb_state *mrb, struct RBasic *object) {
@@ -136,5 +137,5 @@ MRB_API mrb_bool mrb_object_dead_p(mrb_state *mrb, struct RBasic *object) {
   heap_page *page = page_of(object);
   const struct mrb_slot_run *run = &mrb->gc.runs[page->size_class];
   if (run->next <= (char *)object && (char *)object < run->end) return TRUE;
-  return page->unswept && !bit_test(page->marks, slot_index(page, object));
+  return !bit_test(mrb_heap_occupied(mrb->gc.heap, page), slot_index(page, object));
 }
