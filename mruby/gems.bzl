@@ -57,7 +57,7 @@ def gem_files(folder, extensions):
 def headers():
     """Returns every file that a source may include."""
     stock = ["@mruby//:" + path for path in STOCK_FILES if path.rpartition(".")[2] in ["cstub", "def", "h"]]
-    return stock + native.glob(["gems/**"], exclude = ["**/*." + e for e in ["bzl", "c", "cc", "md", "rb"]], allow_empty = True)
+    return stock + native.glob(["gems/**"], exclude = ["gems/*/test/**"] + ["**/*." + e for e in ["bzl", "c", "cc", "md", "rb"]], allow_empty = True)
 
 def include_folders():
     """Returns the header search path, as labels."""

@@ -1,4 +1,4 @@
-// A host that runs compiled Ruby in several states at once, each on its own thread.
+// A host that runs compiled Ruby in one state after another.
 
 #include <mruby.h>
 #include <mruby/array.h>
@@ -6,8 +6,6 @@
 
 #include <cstdio>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include "examples/embed/pricing.h"
 
@@ -39,11 +37,5 @@ static std::string run_shop(int discount) {
 }
 
 int main() {
-  std::vector<std::string> reports(4);
-  std::vector<std::thread> threads;
-  for (size_t i = 0; i < reports.size(); i++) {
-    threads.emplace_back([&reports, i] { reports[i] = run_shop(10 * static_cast<int>(i)); });
-  }
-  for (std::thread &thread : threads) thread.join();
-  for (const std::string &report : reports) std::puts(report.c_str());
+  for (int discount = 0; discount <= 30; discount += 10) std::puts(run_shop(discount).c_str());
 }

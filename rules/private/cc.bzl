@@ -14,7 +14,7 @@ _COMMON_FLAGS = [
 ]
 
 OPTIMIZE_FLAGS = ["-O2", "-fomit-frame-pointer"]
-GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-w"]
+GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-fno-math-errno", "-w"]
 LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
 
 # Only a program's own code assumes a fixed address; mruby is shared with hosts.

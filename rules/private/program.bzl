@@ -27,6 +27,7 @@ _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETT
     "_disable": attr.label(default = "//rules:disable"),
     "_line_directives": attr.label(default = "//rules:line_directives"),
     "_runtime": attr.label(default = "//mruby:runtime", cfg = apply_settings),
+    "_verify": attr.label(default = "//rules:verify"),
 }
 
 _EXECUTABLE_ATTRS = _PROGRAM_ATTRS | {
@@ -59,6 +60,8 @@ def _translate(ctx, library, main, gems, init):
         flags.append("--open")
     if ctx.attr._line_directives[BuildSettingInfo].value or ctx.var["COMPILATION_MODE"] == "dbg":
         flags.append("--line-directives")
+    if ctx.attr._verify[BuildSettingInfo].value:
+        flags.append("--verify")
     sources = dict(sorted(library.sources.to_list(), key = lambda source: source[0]))
     return bc2cpp(ctx, ctx.label.name, sources, units_of(gems), ctx.attr.shards, flags)
 

@@ -4,4 +4,4 @@
 set -euo pipefail
 ln -s "$PWD/$2/bin" "$TEST_TMPDIR/bin"
 export PATH=$TEST_TMPDIR/bin:$PATH XDG_CACHE_HOME=$TEST_TMPDIR
-exec "$1" -interpreter mruby -build 'bc2cpp build -o {binary} {source}' -seed 1 -count 4 -shrink 0s -failures "$TEST_UNDECLARED_OUTPUTS_DIR"
+exec "$1" -interpreter mruby -build 'bc2cpp build --verify -o {binary} {source}' -seed 1 -count 4 -shrink 0s -failures "$TEST_UNDECLARED_OUTPUTS_DIR"

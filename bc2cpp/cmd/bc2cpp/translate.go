@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/compile"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/worker"
+)
+
+func translateCommand(ctx context.Context, args []string) error {
+	if slices.Contains(args, "--persistent_worker") {
+		// A stray print must not corrupt the protocol.
+		responses := os.Stdout
+		os.Stdout = os.Stderr
+		return worker.Serve(ctx, os.Stdin, responses, translate)
+	}
+	if len(args) == 1 && strings.HasPrefix(args[0], "@") {
+		text, err := os.ReadFile(args[0][1:])
+		if err != nil {
+			return err
+		}
+		args = strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	}
+	return translate(ctx, worker.Request{Args: args}, os.Stdout)
+}
+
+// translate is the one action that Bazel asks of bc2cpp, with or without a worker.
+func translate(ctx context.Context, request worker.Request, output io.Writer) error {
+	var in compile.Input
+	flags := newFlagSet("translate OPTIONS | @FILE | --persistent_worker", output)
+	sources := flags.StringArray("source", nil, "a `file` of bytecode to translate")
+	sourceNames := flags.StringArray("source-name", nil, "the Ruby file `name` of each --source")
+	core := flags.StringArray("core", nil, "a bytecode `file` of core Ruby, in initialisation order")
+	coreNames := flags.StringArray("core-name", nil, "the `name` of each --core")
+	outs := flags.StringArray("out", nil, "a C++ `file` to write: each shard, then the data")
+	flags.StringVar(&in.Main, "main", "", "the `name` of the source to run")
+	flags.StringVar(&in.Init, "init", "", "define this `function` instead of main()")
+	flags.StringArrayVar(&in.LoadPath, "load-path", nil, "a `folder` that require searches")
+	flags.StringArrayVar(&in.Disable, "disable", nil, "switch off an `optimisation`")
+	flags.BoolVar(&in.Open, "open", false, "assume that unseen code can redefine anything")
+	flags.BoolVar(&in.LineDirectives, "line-directives", false, "map the C++ to Ruby lines")
+	flags.BoolVar(&in.Verify, "verify", false, "check the IR after every pass")
+	if err := parse(flags, request.Args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 || len(*outs) < 2 || len(*sources) != len(*sourceNames) || len(*core) != len(*coreNames) {
+		return usageError{errors.New("translate takes at least two --out, a name for each --source and --core, and no other arguments")}
+	}
+	in.Shards = len(*outs) - 1
+
+	var err error
+	if in.Sources, err = readSources(request.Dir, *sourceNames, *sources); err != nil {
+		return err
+	}
+	if in.Core, err = readSources(request.Dir, *coreNames, *core); err != nil {
+		return err
+	}
+	files, err := compile.Compile(ctx, in)
+	if err != nil {
+		return err
+	}
+	for i, out := range *outs {
+		if err := os.WriteFile(filepath.Join(request.Dir, out), files[i], 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readSources(dir string, names, paths []string) ([]compile.Source, error) {
+	sources := make([]compile.Source, len(paths))
+	for i, path := range paths {
+		bytecode, err := os.ReadFile(filepath.Join(dir, path))
+		if err != nil {
+			return nil, err
+		}
+		sources[i] = compile.Source{Name: names[i], Bytecode: bytecode}
+	}
+	return sources, nil
+}
