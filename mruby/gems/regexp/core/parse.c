@@ -238,11 +238,7 @@ static re_node *parse_count(re_parser *p) {
   int32_t high = exact ? low : re_parse_number(p, 10, INT32_MAX);
   if ((low < 0 && high < 0) || !re_accept(p, '}')) return NULL;
   if (low > MAX_REPEAT || high > MAX_REPEAT) re_fail(p, "too big number for repeat range");
-  if (high != RE_UNBOUNDED && low > high) {
-    re_node *node = repeat_node(p, high, low);
-    node->possessive = true;
-    return node;
-  }
+  if (high != RE_UNBOUNDED && low > high) re_fail(p, "upper is smaller than lower in repeat range");
   re_node *node = repeat_node(p, low < 0 ? 0 : low, high);
   node->lazy = !exact && re_accept(p, '?');
   return node;

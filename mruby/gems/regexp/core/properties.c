@@ -4,6 +4,7 @@
 
 #include "pattern.h"
 
+#define VISIBLE "\\p{L}\\p{M}\\p{N}\\p{P}\\p{S}\\p{Cf}\\p{Co}"
 #define ASCII_PUNCTUATION "!-/:-@\\[-`{-~"
 
 static const re_named_set named_sets[] = {
@@ -13,9 +14,9 @@ static const re_named_set named_sets[] = {
     {"blank", "\\t ", "\\t\\p{Zs}", NULL},
     {"cntrl", "\\x00-\\x1f\\x7f", "\\p{Cc}", NULL},
     {"digit", "0-9", "\\p{Nd}", NULL},
-    {"graph", "!-~", "[^\\p{White_Space}\\p{Cc}\\p{Cn}\\p{Cs}]", NULL},
+    {"graph", "!-~", VISIBLE, NULL},
     {"lower", "a-z", "\\p{Lowercase}", "\\p{Cased}"},
-    {"print", " -~", "[^\\p{Cc}\\p{Cn}\\p{Cs}]", NULL},
+    {"print", " -~", VISIBLE "\\p{Z}", NULL},
     {"punct", ASCII_PUNCTUATION, "\\p{P}" ASCII_PUNCTUATION, NULL},
     {"space", "\\t-\\r ", "\\p{White_Space}", NULL},
     {"upper", "A-Z", "\\p{Uppercase}", "\\p{Cased}"},

@@ -134,28 +134,36 @@ static const char *members_of(const translator *t, const re_node *node) {
 
 static void print_set(translator *t, const re_node *node, bool in_class);
 
-static void print_class(translator *t, const re_node *node) {
-  put(t, node->negated ? "[^" : "[");
-  bool operand_is_empty = true;
+// Whether a class is a plain list of members.
+static bool is_flat(const re_node *node) {
   for (const re_node *child = node->child; child; child = child->next) {
-    if (child->kind == RE_INTERSECTION) {
-      put(t, operand_is_empty ? NO_CHARACTER "&&" : "&&");
-    } else {
-      print_set(t, child, true);
-    }
-    operand_is_empty = child->kind == RE_INTERSECTION;
+    if (child->kind == RE_INTERSECTION || (child->negated && child->kind != RE_PROPERTY) || !is_flat(child))
+      return false;
   }
-  put(t, operand_is_empty ? NO_CHARACTER "]" : "]");
+  return true;
+}
+
+// Set operations become lookaheads: PCRE2 10.46 cannot compile its own in a pattern that has a lookbehind.
+static void print_set_operations(translator *t, const re_node *node) {
+  put(t, node->negated ? "(?:(?!(?=" : "(?:(?=(?=");
+  put(t, NO_CHARACTER);
+  for (const re_node *child = node->child; child; child = child->next) {
+    put(t, child->kind == RE_INTERSECTION ? ")(?=" NO_CHARACTER : "|");
+    if (child->kind != RE_INTERSECTION) print_set(t, child, false);
+  }
+  put(t, "))" ANY_CHARACTER ")");
+}
+
+static void print_members(translator *t, const re_node *node) {
+  if (node->kind == RE_NAMED_SET) put(t, members_of(t, node));
+  if (node->kind == RE_RANGE) put_format(t, "\\x{%x}-\\x{%x}", node->low, node->high);
+  for (const re_node *child = node->child; child; child = child->next) print_set(t, child, true);
 }
 
 static void print_set(translator *t, const re_node *node, bool in_class) {
   switch (node->kind) {
     case RE_CHAR:
       return put_character(t, node->low);
-    case RE_RANGE:
-      put_character(t, node->low);
-      put(t, "-");
-      return put_character(t, node->high);
     case RE_ANY:
       return put(t, ".");
     case RE_SHORTHAND:
@@ -165,13 +173,11 @@ static void print_set(translator *t, const re_node *node, bool in_class) {
       if (node->low) put(t, "sc:");
       put_bytes(t, node->text, node->text_length);
       return put(t, "}");
-    case RE_NAMED_SET:
-      if (in_class && !node->negated) return put(t, members_of(t, node));
-      put(t, node->negated ? "[^" : "[");
-      put(t, members_of(t, node));
-      return put(t, "]");
     default:
-      return print_class(t, node);
+      if (!is_flat(node)) return print_set_operations(t, node);
+      if (!in_class) put(t, node->negated ? "[^" : "[");
+      print_members(t, node);
+      if (!in_class) put(t, "]");
   }
 }
 
@@ -477,7 +483,7 @@ static bool translate(translator *t) {
 }
 
 static void compile_text(translator *t, int variant, pcre2_general_context *memory) {
-  uint32_t options = PCRE2_MULTILINE | PCRE2_ALT_EXTENDED_CLASS;
+  uint32_t options = PCRE2_MULTILINE;
   if (t->utf8) options |= PCRE2_UTF | PCRE2_NO_UTF_CHECK;
   // The start optimisations look far ahead, which an anchored match never repays.
   if (variant & RE_ANCHORED) options |= PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE;
