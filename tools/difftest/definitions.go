@@ -20,6 +20,7 @@ type signature struct {
 	keywords           bool
 	yields             bool
 	cost               int
+	defined            bool
 }
 
 func (m signature) positional() []string {
@@ -75,7 +76,8 @@ func (g *generator) instanceVariables() *node {
 func (g *generator) method(index int, receiver string, overriding bool) *node {
 	m := g.methods[index]
 	s := g.newScope(index, m.cost, min(index, 2)).with(integer, m.positional()...).with(integer, m.positional()...)
-	s.canReturn, s.canYield = true, m.yields
+	s.canReturn, s.canYield, s.canDefine = true, m.yields, !m.defined
+	g.methods[index].defined = true
 	if m.keywords {
 		s = s.with(integer, "k0", "k1")
 	}
@@ -146,6 +148,9 @@ func (g *generator) definitions() []*node {
 	list = append(list, statement("$n = §", g.literal(integer)),
 		statement("K0 = §", g.literal(integer)), statement("K1 = §", g.literal(integer)), statement("TABLE = §", g.arrayLiteral()))
 	list = append(list, g.instanceVariables().children...)
+	if g.enabled[temporaries] {
+		list = append(list, statement("§", shapes))
+	}
 	if g.enabled[fibers] {
 		list = append(list, statement(resumer))
 	}
@@ -169,7 +174,7 @@ func (g *generator) definitions() []*node {
 func (g *generator) section() []*node {
 	s := g.newScope(len(g.methods), sectionBudget, 4)
 	form := g.IntN(4)
-	s.canReturn = form >= 2
+	s.canReturn, s.canDefine = form >= 2, true
 	work := append(g.statements(s, g.IntN(2)).children, g.loop(s))
 	work = append(work, g.statements(s, g.IntN(2)).children...)
 	state := []*node{statement("p [n0, n1, f0, v0]"), statement("p [@n, @m, @f, @v, $n, @list, TABLE]")}
@@ -178,6 +183,9 @@ func (g *generator) section() []*node {
 	}
 	if g.enabled[objects] {
 		state = append(state, statement("p OBJECTS"))
+	}
+	if g.enabled[temporaries] {
+		state = append(state, statement("p $kept, GRID"))
 	}
 	guarded := func(n ...*node) *node { return statement("begin§\nrescue => error\n  failed(error)\nend", body(n...)) }
 	if form < 3 {
@@ -218,12 +226,17 @@ func (g *generator) change(s scope) *node {
 		option{when(g.enabled[collections], 1), redefinition, func() *node { return statement("Object.const_set(:TABLE, §)", g.arrayLiteral()) }},
 		option{1, redefinition, func() *node { return g.method(index, "self.", g.oneIn(2)) }},
 		option{when(g.enabled[objects], 4), redefinition, func() *node { return g.objectChange(index) }},
+		option{when(g.enabled[temporaries], 5), redefinition, func() *node {
+			return statement(g.pick("Point.class_eval { def x = @y }", "Point.class_eval { def x=(value); @y = value; end }", "Pair.class_eval { def y = 6 }",
+				"def Point.new(*) = $kept", "Point.class_eval { def initialize(y, x = 1) = (@y = y; @x = x) }", "Object.class_eval { def twice(x) = x }", "$kept.freeze"))
+		}},
 		option{8, coreRedefinition, g.coreChange},
 	)
-	if len(s.counters) == 0 {
-		return changed
+	if len(s.counters) > 0 && g.oneIn(2) {
+		return statement("if § == §§\nend", g.pick(s.counters...), 1+g.IntN(3), body(changed))
 	}
-	return statement("if § == §§\nend", g.pick(s.counters...), 1+g.IntN(3), body(changed))
+	visits := g.fresh("$visits")
+	return statement("if (§ = (§ || 0) + 1) == §§\nend", visits, visits, 1+g.IntN(4), body(changed))
 }
 
 func (g *generator) objectChange(index int) *node {
@@ -249,7 +262,16 @@ func (g *generator) coreChange() *node {
 	binary := func(class, name, answer string) *node {
 		return redefine(class, name, fmt.Sprintf("def %s(other) = %d.equal?(other) ? %s : %s(other)", name, marker, answer, old))
 	}
-	switch g.IntN(8) {
+	switch g.IntN(12) {
+	case 8:
+		return binary("Integer", g.pick("!=", "===", "<<", ">>", "[]", "div"), "1")
+	case 9:
+		return binary("Hash", "[]", "8")
+	case 10:
+		name := g.pick("first", "last", "min", "max", "pop")
+		return redefine("Array", name, fmt.Sprintf("def %s = %d.equal?(at(0)) ? 4 : %s", name, marker, old))
+	case 11:
+		return redefine("Range", "each", fmt.Sprintf("def each(&block) = (self.end.equal?(5) ? 2..3 : self).%s(&block)", old))
 	case 0, 1, 2:
 		return binary("Integer", g.pick("+", "-", "*", "/", "%", "&", "|", "^"), g.pick("5", "2.5"))
 	case 3:
@@ -257,7 +279,7 @@ func (g *generator) coreChange() *node {
 	case 4:
 		return binary("Float", g.pick("+", "-", "*", "/"), "0.25")
 	case 5:
-		name := g.pick("abs", "-@", "~", "to_f", "pred", "even?", "zero?")
+		name := g.pick("abs", "-@", "~", "to_f", "pred", "even?", "zero?", "nil?", "!")
 		return redefine("Integer", name, fmt.Sprintf("def %s = equal?(%d) ? 9 : %s", name, marker, old))
 	case 6:
 		return redefine("Array", "[]", fmt.Sprintf("def [](index, *more) = %d.equal?(index) ? 6 : %s(index, *more)", marker, old))

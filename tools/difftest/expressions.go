@@ -146,6 +146,11 @@ func (g *generator) integerValue(s scope, depth int) *node {
 			return expression("§.§", g.array(), g.pick("size", "length", "first", "last", "count(1)"))
 		}},
 		option{1, collections, func() *node { return expression("(h[§] || 0)", g.index(s)) }},
+		option{4, temporaries, func() *node { return g.indirect(s, n) }},
+		option{2, always, func() *node { return expression("[§, §].§", n(), n(), g.pick("min", "max", "first", "last")) }},
+		option{1, always, func() *node {
+			return expression("§.§", n(), g.pick("clamp(-3, 100)", "clamp(0, 255)", "div(-3)", "%(70000).**(2)"))
+		}},
 		option{when(s.callable > 0, 6), always, func() *node { return g.call(s, depth) }},
 		option{when(s.canYield, 4), always, func() *node { return g.yield(s) }},
 	)
@@ -165,7 +170,7 @@ func (g *generator) floatValue(s scope, depth int) *node {
 	case 3:
 		return expression("§.§", x(), g.pick("abs", "-@"))
 	case 4:
-		return expression("Math.sqrt(§§)", x(), g.pick(".abs", ".abs", ""))
+		return expression("Math.§(§§)", g.pick("sqrt", "sqrt", "log", "atan"), x(), g.pick(".abs", ".abs", ""))
 	case 5:
 		return expression("(§ % §)", x(), g.literal(float))
 	default:
@@ -190,7 +195,7 @@ func (g *generator) condition(s scope, depth int) *node {
 			return expression("(§.§)", g.leaf(s, integer), g.pick("even?", "odd?", "zero?", "negative?"))
 		}},
 		option{2, mixedTypes, func() *node {
-			return expression("(§§)", g.variable(s, anything), g.pick("", ".nil?", ".is_a?(Integer)", " == 1", "&.frozen?"))
+			return expression("(§§)", g.variable(s, anything), g.pick("", ".nil?", ".is_a?(Integer)", ".is_a?(Numeric)", " == 1", " != 2", " == :k", " == nil", ".equal?(1)", "&.frozen?"))
 		}},
 		option{when(depth > 0, 2), always, func() *node {
 			return expression("(§ § §)", g.condition(s, depth-1), g.pick("&&", "||"), g.condition(s, depth-1))

@@ -25,6 +25,7 @@ const (
 	redefinition
 	coreRedefinition
 	freezing
+	temporaries
 	featureCount
 )
 
@@ -57,6 +58,7 @@ type scope struct {
 	canBreak  bool
 	canNext   bool
 	canYield  bool
+	canDefine bool     // never within a redefinition, so that generation ends
 	tags      []string // of the catch blocks around this place
 }
 

@@ -15,7 +15,7 @@ func (g *generator) few(s scope) *node { return g.statements(s, 1+g.IntN(3)) }
 
 func (g *generator) statement(s scope) *node {
 	nests := s.depth > 0
-	changes := nests && s.callable == len(g.methods) && (g.enabled[redefinition] || g.enabled[coreRedefinition])
+	changes := nests && s.canDefine && (g.enabled[redefinition] || g.enabled[coreRedefinition])
 	return g.choose(
 		option{16, always, func() *node { return g.assignment(s) }},
 		option{2, always, func() *node { return statement("p(§)", g.value(s, flavor(g.IntN(3)), 2)) }},
@@ -35,6 +35,7 @@ func (g *generator) statement(s scope) *node {
 		option{when(nests && s.budget >= 3, 3), closures, func() *node { return g.closure(s) }},
 		option{when(nests, 2), argumentForms, func() *node { return g.blockArity(s) }},
 		option{when(nests && s.budget >= 3, 2), fibers, func() *node { return g.fiber(s) }},
+		option{when(nests, 12), temporaries, func() *node { return g.temporary(s) }},
 		option{when(changes, 4), always, func() *node { return g.change(s) }},
 	)
 }
