@@ -31,6 +31,11 @@ p [text.partition("l"), text.rpartition("l"), text.partition("x"), text.rpartiti
 p [text.delete_prefix("hé"), text.delete_suffix("ld"), text.dup.delete_prefix!("x"), "é".start_with?("\xC3")]
 p ["a" <=> "b", "ab" <=> "a", "a" <=> 1, "é" > "z", "aBc".casecmp("AbD"), "Straße".casecmp?("STRASSE"), "a".casecmp(1)]
 
+puts "-- substitute"
+p [text.sub("l", "L"), text.gsub("l", "<\\0\\\\\\1\\x>"), "abc".sub("b", "\\`\\'"), "añ".gsub("", "-"), text.dup.gsub!("x", "y")]
+p [text.gsub("l", "l" => 1), text.gsub("ö", &:upcase), text.gsub("l").with_index { |_, i| i }, "aaa".scan("aa"), "añ".scan("")]
+attempt { text.sub(1, "x") }
+
 puts "-- split"
 p [" a  b\tc\n".split, "a b c ".split(" ", 2), " a b ".split(nil, -1), "a,b,,c,,".split(","), "a,b,,".split(",", -1)]
 p ["añb".split(""), "añb".split("", 2), "ab".split("", -1), "".split(","), ",a".split(","), "a::b::c".split("::", 2)]

@@ -208,6 +208,7 @@ void mrb_init_string(mrb_state *mrb) {
   mrb_init_string_search(mrb);
   mrb_init_string_slice(mrb);
   mrb_init_string_split(mrb);
+  mrb_init_string_substitute(mrb);
   mrb_init_string_succ(mrb);
   mrb_init_string_translate(mrb);
 }

@@ -260,6 +260,7 @@ void mrb_init_string_number(mrb_state *mrb);
 void mrb_init_string_search(mrb_state *mrb);
 void mrb_init_string_slice(mrb_state *mrb);
 void mrb_init_string_split(mrb_state *mrb);
+void mrb_init_string_substitute(mrb_state *mrb);
 void mrb_init_string_succ(mrb_state *mrb);
 void mrb_init_string_translate(mrb_state *mrb);
 void mrb_init_encoding(mrb_state *mrb);
