@@ -52,19 +52,25 @@ template <class... Args>
 struct Stand {
   static constexpr int kArgc = sizeof...(Args);
 
-  RB_NOINLINE static Value any(Up up, Value self, Args... args, Value block, Entry* entry) {
+  RB_NOINLINE static Value call_function(Up up, Value self, Args... args, Value block,
+                                         const mrb_target& target) {
     Value argv[] = {args..., 0};
     state()->frame = up;
-    return mrb_vm_invoke(state(), &entry->target, {self}, kArgc, values(argv), false, {block}).w;
+    return mrb_vm_call_function(state(), &target, {self}, kArgc, values(argv), {block}).w;
   }
 
-  static Value with_arena(Up up, Value self, Args... args, Value block, Entry* entry) {
-    return without_arena([&](mrb_state*) { return mrb_value{any(up, self, args..., block, entry)}; });
+  static Value native(Up up, Value self, Args... args, Value block, Entry* entry) {
+    return call_function(up, self, args..., block, entry->target);
+  }
+
+  RB_NOINLINE static Value any(Up up, Value self, Args... args, Value block, Entry* entry) {
+    Value argv[] = {args..., 0};
+    return invoke(up, entry->target, self, kArgc, argv, false, block);
   }
 
   static Value attribute(Up up, Value self, Args... args, Value block, Entry* entry) {
     if (RB_UNLIKELY(entry->slot >= as<RObject>(self)->slot_count || (kArgc == 1 && is_frozen(self)))) {
-      return with_arena(up, self, args..., block, entry);
+      return any(up, self, args..., block, entry);
     }
     (mrb_obj_slot_set(state(), as<RObject>(self), entry->slot, {args}), ...);
     return or_nil(slots(self)[entry->slot]);
@@ -72,14 +78,15 @@ struct Stand {
 
   static Value call_method(Up up, Value self, Args... args, Value block, Entry* entry) {
     mrb_value receiver;
-    auto direct = direct_function(*mrb_vm_method_target(state(), {self}, &receiver), kArgc);
-    return direct ? call_as(direct, up, receiver.w, args..., block)
-                  : with_arena(up, self, args..., block, entry);
+    const mrb_target& target = *mrb_vm_method_target(state(), {self}, &receiver);
+    if (auto direct = direct_function(target, kArgc)) return call_as(direct, up, receiver.w, args..., block);
+    if (target.kind == MRB_TARGET_CFUNC) return call_function(up, receiver.w, args..., block, target);
+    return any(up, self, args..., block, entry);
   }
 
   static Value call_proc(Up up, Value self, Args... args, Value block, Entry* entry) {
     auto direct = direct_function(self, kArgc);
-    return direct ? call_as(direct, up, self, args...) : with_arena(up, self, args..., block, entry);
+    return direct ? call_as(direct, up, self, args...) : any(up, self, args..., block, entry);
   }
 
   static Value send(Up up, Value self, Args... args, Value block, Entry* entry) {
@@ -91,7 +98,7 @@ struct Stand {
     mrb_state* mrb = state();
     const mrb_target& target = entry.target;
     bool calls = target.builtin && (target.name == MRB_SYM(call) || target.name == MRB_OPSYM(aref));
-    auto function = target.kind == MRB_TARGET_CFUNC ? any : with_arena;
+    auto function = target.kind == MRB_TARGET_CFUNC ? native : any;
     if (kArgc <= 1 && target.kind == (kArgc ? MRB_TARGET_WRITER : MRB_TARGET_READER) &&
         mrb_object_p(mrb_value{self})) {
       entry.slot = mrb_class_ivar_lookup(mrb, entry.c, target.u.ivar);

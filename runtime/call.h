@@ -2,6 +2,7 @@
 #ifndef RUNTIME_CALL_H_
 #define RUNTIME_CALL_H_
 
+#include "runtime/collections.h"
 #include "runtime/frame.h"
 #include "runtime/guard.h"
 
@@ -97,6 +98,13 @@ using Operator = Value(Here here, Cache& cache, Value x, Value y);
 Operator op_add, op_subtract, op_multiply, op_divide, op_modulo, op_and, op_or, op_xor, op_shift_left,
     op_shift_right, op_equal, op_unequal, op_less, op_at_most, op_greater, op_at_least, op_index;
 Value op_index_assign(Here here, Cache& cache, Value x, Value index, Value value);
+
+RB_INLINE bool intact(uint32_t classes) { return !(state()->redefined & classes); }
+RB_INLINE bool plain_array(Value x) { return is_kind<Kind::kArray>(x) && intact(MRB_REDEFINED_ARRAY); }
+RB_INLINE Value op_index_inline(Here here, Cache& cache, Value x, Value index) {
+  return is_fixnum(index) && plain_array(x) ? array_at(x, Int(index) >> 1)
+                                            : send_inline(here, cache, kNil, x, index);
+}
 
 // Entries, through which C and the interpreter call compiled code.
 void bind_arguments(const mrb_call* call, const mrb_body* body, Value* parameters);

@@ -6,6 +6,8 @@
 #include <mruby/range.h>
 
 #include "runtime/frame.h"
+#include "runtime/guard.h"
+#include "runtime/numbers.h"
 
 namespace rb {
 
@@ -16,6 +18,12 @@ RB_INLINE Value array_at(Value array, Int index) {
   Value length = array_length(array);
   if (RB_LIKELY(Value(index) < length)) return elements(array)[index];
   return Value(index) + length < length ? elements(array)[index + length] : kNil;
+}
+
+RB_INLINE bool is_fixnum_or_array(Value value) { return is_fixnum(value) || is_kind<Kind::kArray>(value); }
+RB_INLINE Value bit_or_element(Value value, Value index) {
+  Int i = mrb_integer(mrb_value{index});
+  return is_fixnum(value) ? fixnum(bit_at(Int(value) >> 1, i)) : array_at(value, i);
 }
 
 // An Array's `aux` counts the elements that may be written in place: none if it is frozen or shared.

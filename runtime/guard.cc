@@ -121,7 +121,7 @@ void watch_names(Guard& root, const Guard& guard) {
 void forget_verdicts(Watcher* watcher) {
   Guard* guard = static_cast<Guard*>(watcher);
   guard->passed = nullptr;
-  for (Value& verdict : guard->verdicts) verdict = 0;
+  std::memset(guard->verdicts, 0, guard->verdict_count * sizeof(Value));
 }
 
 RB_NOINLINE Value reach_verdict(Guard& guard, RClass* c, Value subject) {
@@ -135,7 +135,7 @@ RB_NOINLINE Value reach_verdict(Guard& guard, RClass* c, Value subject) {
 
 bool judge(Guard& guard, Value subject) {
   RClass* c = subject == kNil ? state()->nil_class : as(subject)->c;
-  Value& verdict = guard.verdicts[c->aux % Guard::kVerdicts];
+  Value& verdict = guard.verdicts[c->aux & (guard.verdict_count - 1)];
   if ((verdict & ~Value{1}) != word(c)) verdict = reach_verdict(guard, c, subject);
   if (verdict == word(c)) guard.passed = c;
   return verdict == word(c);

@@ -107,15 +107,15 @@ struct Watcher {
 };
 
 struct Guard : Watcher {
-  static constexpr int kVerdicts = 8;
-
   const Assumption* assumptions;
-  int count;
+  Value* verdicts;  // by class number: the class, plus one if it failed
+  uint16_t count, verdict_count;
   bool doubted = false;
-  RClass* passed = nullptr;        // the last class to pass; any pointer for a guard with no subject
-  Value verdicts[kVerdicts] = {};  // by class number: the class, plus one if it failed
+  RClass* passed = nullptr;  // the last class to pass; any pointer for a guard with no subject
 
-  constexpr Guard(const Assumption* list, int length) : assumptions(list), count(length) {}
+  template <size_t kVerdicts>
+  constexpr Guard(const Assumption* list, uint16_t length, Value (&table)[kVerdicts])
+      : assumptions(list), verdicts(table), count(length), verdict_count(kVerdicts) {}
 };
 
 // Verifies the guard for a heap object, or for nil if it has no subject, unless it has a verdict already.
@@ -125,9 +125,10 @@ RB_INLINE bool holds(Guard& guard) { return RB_LIKELY(guard.passed) || judge(gua
 RB_INLINE bool passes(Guard& guard, Value object) {
   return RB_LIKELY(as(object)->c == guard.passed) || judge(guard, object);
 }
-RB_INLINE bool passes_among(Guard& guard, Value object) {
+template <size_t kVerdicts>
+RB_INLINE bool passes_among(Guard& guard, Value (&verdicts)[kVerdicts], Value object) {
   RClass* c = as(object)->c;
-  return RB_LIKELY(guard.verdicts[c->aux % Guard::kVerdicts] == word(c)) || judge(guard, object);
+  return RB_LIKELY(verdicts[c->aux % kVerdicts] == word(c)) || judge(guard, object);
 }
 
 }  // namespace rb

@@ -53,6 +53,9 @@ RB_INLINE bool has_kernel(Value value) {
 }
 
 Value new_string(const char* text, Int length);
+RB_INLINE Value new_string(mrb_alloc_site& site, const char* text, Int length) {
+  return word(mrb_heap_string_at(state(), &site, text, length));
+}
 Value to_s(Here here, Value value);
 Value interpolate(Here here, Values parts);
 Value intern(Here here, Value string);

@@ -6,8 +6,6 @@
 namespace rb {
 namespace {
 
-RB_INLINE bool intact(uint32_t classes) { return !(state()->redefined & classes); }
-
 RB_INLINE bool fixnums(Value x, Value y) { return is_fixnum(x & y) && intact(MRB_REDEFINED_INTEGER); }
 
 // Converts two numbers of which at least one is a Float.
@@ -16,7 +14,6 @@ RB_INLINE bool floats(Value x, Value y, double& a, double& b) {
          number_to_float(x, a) && number_to_float(y, b);
 }
 
-RB_INLINE bool plain_array(Value x) { return is_kind<Kind::kArray>(x) && intact(MRB_REDEFINED_ARRAY); }
 RB_INLINE bool plain_hash(Value x) { return is_kind<Kind::kHash>(x) && intact(MRB_REDEFINED_HASH); }
 
 template <class OnInts>
@@ -80,10 +77,7 @@ RB_OPERATOR(op_at_most) { return comparison<std::less_equal<>>(here, cache, x, y
 RB_OPERATOR(op_greater) { return comparison<std::greater<>>(here, cache, x, y); }
 RB_OPERATOR(op_at_least) { return comparison<std::greater_equal<>>(here, cache, x, y); }
 
-RB_OPERATOR(op_index) {
-  if (is_fixnum(y) && plain_array(x)) return array_at(x, Int(y) >> 1);
-  return plain_hash(x) ? hash_get(here, x, y) : send_inline(here, cache, kNil, x, y);
-}
+RB_OPERATOR(op_index) { return plain_hash(x) ? hash_get(here, x, y) : op_index_inline(here, cache, x, y); }
 
 Value op_index_assign(Here here, Cache& cache, Value x, Value index, Value value) {
   if (!is_fixnum(index) || !plain_array(x)) {

@@ -39,10 +39,15 @@ type Input struct {
 	Verify bool      // checks the IR after every pass
 	Dump   string    // the label of the bodies whose IR is printed after every pass
 	Log    io.Writer // where to
+
+	Explain func(Remark) // hears what became of each call in hot code; may be nil
 }
 
 // Require is a call that loads a file.
 type Require = world.Require
+
+// Remark says what became of one call.
+type Remark = opt.Remark
 
 // smallProgram is the size, in values, below which one shard compiles sooner than several.
 const smallProgram = 1500
@@ -104,7 +109,7 @@ func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.An
 	for i := range shards {
 		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", "of_"+in.Init, i), analysis.World, in.LineDirectives)
 	}
-	options := opt.Options{Disabled: in.Disable, Verify: in.Verify}
+	options := opt.Options{Disabled: in.Disable, Verify: in.Verify, Explain: in.Explain}
 	options.Observe = func(pass string, f *ir.Func) {
 		if f.Body.Label == in.Dump {
 			_, _ = fmt.Fprintf(in.Log, "after %s: %s\n", pass, f)

@@ -49,6 +49,9 @@ func (p *printer) call(v *ir.Value) string {
 	case !simple:
 		return fmt.Sprintf("send_with(%s, %s, %s, %s)", p.here(), cache, receiver, p.arguments(v))
 	case operator != "" && block.Is(ir.Nil{}):
+		if operator == "index" {
+			operator += inline
+		}
 		return fmt.Sprintf("op_%s(%s, %s, %s)", operator, p.here(), cache, spelled)
 	}
 	return fmt.Sprintf("send%s(%s, %s, %s, %s)", inline, p.here(), cache, p.tagged(block), spelled)

@@ -23,15 +23,15 @@ type Shard struct {
 	World          *world.World
 	LineDirectives bool
 
-	declarations map[string]bool
-	data, code   bytes.Buffer
-	symbols      table[string]
-	globals      table[string]
-	sites        table[site]
-	variables    table[string] // initialisers of caches, which sites with the same one share
-	guards       map[*ir.Guard]string
-	known        map[*ir.Assumption]string
-	serial       int
+	declarations     map[string]bool
+	data, code       bytes.Buffer
+	symbols          table[string]
+	globals          table[string]
+	sites            table[site]
+	variables        table[string] // initialisers of caches, which sites with the same one share
+	guards, verdicts map[*ir.Guard]string
+	known            map[*ir.Assumption]string
+	serial           int
 }
 
 // table numbers things in the order that they are first asked for.
@@ -64,7 +64,7 @@ type site struct {
 func NewShard(name string, w *world.World, lineDirectives bool) *Shard {
 	return &Shard{
 		Name: name, World: w, LineDirectives: lineDirectives,
-		declarations: map[string]bool{}, guards: map[*ir.Guard]string{}, known: map[*ir.Assumption]string{},
+		declarations: map[string]bool{}, guards: map[*ir.Guard]string{}, verdicts: map[*ir.Guard]string{}, known: map[*ir.Assumption]string{},
 	}
 }
 
@@ -224,7 +224,8 @@ func (s *Shard) guard(guard *ir.Guard) string {
 		if len(guard.Assumptions) > 0 {
 			list = s.static("const Assumption", "[] = {\n  "+strings.Join(ir.Map(guard.Assumptions, s.assumption), ",\n  ")+"}")
 		}
-		s.guards[guard] = s.static("Guard", fmt.Sprintf("{%s, %d}", list, len(guard.Assumptions)))
+		s.verdicts[guard] = s.static("Value", map[bool]string{false: "[8]", true: "[64]"}[guard.Polymorphic])
+		s.guards[guard] = s.static("Guard", fmt.Sprintf("{%s, %d, %s}", list, len(guard.Assumptions), s.verdicts[guard]))
 	}
 	return s.guards[guard]
 }

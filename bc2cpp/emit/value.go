@@ -253,7 +253,10 @@ func (p *printer) condition(v *ir.Value) string {
 		if len(v.Args) == 0 {
 			return "holds(" + p.guard(guard) + ")"
 		}
-		return fmt.Sprintf("%s(%s, %s)", map[bool]string{false: "passes", true: "passes_among"}[guard.Polymorphic], p.guard(guard), p.tagged(v.Args[0]))
+		if name := p.guard(guard); guard.Polymorphic {
+			return p.expand("passes_among("+name+", "+p.verdicts[guard]+", $0)", v)
+		}
+		return p.expand("passes("+p.guard(guard)+", $0)", v)
 	default:
 		return p.expand(conditions[v.Op], v)
 	}
@@ -354,6 +357,9 @@ func (p *printer) cached(v *ir.Value) string {
 			return "symbol_block(" + p.static("Value", "") + x(", $0)")
 		}
 	case ir.NewString:
+		if p.Hot && !p.generic {
+			return fmt.Sprintf("new_string(%s, %s)", p.static("mrb_alloc_site", ""), sized(v.Aux.(string)))
+		}
 		return "new_string(" + sized(v.Aux.(string)) + ")"
 	case ir.Literal:
 		return fmt.Sprintf("literal(%s, %s)", p.static("Value", ""), p.literal(v.Aux))

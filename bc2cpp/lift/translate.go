@@ -19,6 +19,7 @@ type translator struct {
 	leaders   map[int]*ir.Block
 	work      []int
 	registers map[int]*ir.Variable
+	stored    map[*ir.Variable]*ir.Value // the last Store, so that instructions that belong together stay so
 	unwinding
 
 	self, proc, blockParam, env, frameEnv *ir.Value
@@ -28,7 +29,7 @@ type translator struct {
 func translate(s *scope, options Options) *ir.Func {
 	t := &translator{
 		scope: s, options: options, f: &ir.Func{Body: s.Body}, pos: &ir.Pos{Body: s.Body, Line: s.Line},
-		leaders: map[int]*ir.Block{}, registers: map[int]*ir.Variable{},
+		leaders: map[int]*ir.Block{}, registers: map[int]*ir.Variable{}, stored: map[*ir.Variable]*ir.Value{},
 	}
 	t.block = t.f.NewBlock(nil)
 	t.prologue()
@@ -152,12 +153,15 @@ func (t *translator) getFrom(owner *scope, register int) *ir.Value {
 		return t.add(ir.Promote, t.methodBlock())
 	}
 	env, variable := t.variable(owner, register)
+	if stored := t.stored[variable]; stored != nil && stored.Block == t.block && env == t.frameEnv {
+		return stored.Args[1]
+	}
 	return t.add(ir.Load, env).With(variable)
 }
 
 func (t *translator) setIn(owner *scope, register int, x *ir.Value) {
 	env, variable := t.variable(owner, register)
-	t.add(ir.Store, env, x).With(variable)
+	t.stored[variable] = t.add(ir.Store, env, x).With(variable)
 }
 
 func (t *translator) get(register int) *ir.Value    { return t.getFrom(t.scope, register) }

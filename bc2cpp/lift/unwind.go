@@ -226,28 +226,43 @@ func (t *translator) promoteRegisters() {
 	})
 }
 
-// readByHandlers returns the registers that are live on entry to some handler.
+// readByHandlers returns the registers that are live on entry to some handler. It drops the stores that
+// nothing reads, which would otherwise stay once their register is in memory.
 func (t *translator) readByHandlers() ir.Set {
 	live := make([]ir.Set, t.f.NumBlocks())
 	for _, b := range t.f.Blocks {
 		live[b.ID] = ir.NewSet(len(t.registers))
 	}
+	scan := func(b *ir.Block, dead func(*ir.Value)) ir.Set {
+		set, caught := ir.NewSet(len(t.registers)), ir.NewSet(len(t.registers))
+		if b.Handler != nil {
+			caught = live[b.Handler.ID]
+		}
+		set.Merge(caught)
+		for _, succ := range b.Succs {
+			set.Merge(live[succ.ID])
+		}
+		for _, v := range slices.Backward(b.Values) {
+			switch variable, ok := v.Aux.(*ir.Variable); {
+			case !ok || variable.Env != nil:
+			case v.Op == ir.Load:
+				set.Add(variable.Index)
+			case !set.Has(variable.Index):
+				dead(v)
+			case !caught.Has(variable.Index):
+				set.Delete(variable.Index)
+			}
+		}
+		return set
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, b := range slices.Backward(t.f.Blocks) {
-			set := ir.NewSet(len(t.registers))
-			for _, succ := range b.Succs {
-				set.Merge(live[succ.ID])
-			}
-			for _, v := range slices.Backward(b.Values) {
-				if variable, ok := v.Aux.(*ir.Variable); ok && variable.Env == nil && v.Op == ir.Store {
-					set.Delete(variable.Index)
-				} else if ok && variable.Env == nil {
-					set.Add(variable.Index)
-				}
-			}
-			changed = live[b.ID].Merge(set) || changed
+			changed = live[b.ID].Merge(scan(b, func(*ir.Value) {})) || changed
 		}
+	}
+	for _, b := range t.f.Blocks {
+		scan(b, func(store *ir.Value) { store.With(nil).Remove() })
 	}
 	read := ir.NewSet(len(t.registers))
 	for _, handler := range t.handlers {

@@ -9,12 +9,32 @@ import (
 func fold(fn *function) {
 	for again := true; again; {
 		again = foldValues(fn.f)
+		dropLandings(fn.f)
 		fn.f.Tidy()
 	}
 	if fn.Main == nil {
 		fn.f.Fuse()
 	}
 	fn.f.Sweep(true)
+}
+
+// dropLandings removes the ways back into loops that typed code has turned out not to reach.
+func dropLandings(f *ir.Func) {
+	entry := f.Blocks[0]
+	if entry.Kind != ir.Entries {
+		return
+	}
+	reached := map[*ir.Block]bool{}
+	for work := entry.Succs[:1:1]; len(work) > 0; work = work[1:] {
+		if b := work[0]; !reached[b] {
+			reached[b], work = true, append(work, b.Succs...)
+		}
+	}
+	for i := len(entry.Succs) - 1; i > 0; i-- {
+		if landing := entry.Succs[i]; !reached[landing.Succs[0]] {
+			entry.RemoveEdge(i)
+		}
+	}
 }
 
 // foldValues reports whether it removed a branch.

@@ -39,6 +39,8 @@ func hoist(fn *function) {
 					preheader.Append(v)
 				} else if v.Op == ir.CheckKind || v.Op == ir.CheckClass {
 					held[v.Args[0]] = true
+				} else if v.Op == ir.Check && len(v.Args[0].Args) > 0 {
+					held[v.Args[0].Args[0]] = true
 				}
 				return movable
 			})

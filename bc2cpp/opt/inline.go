@@ -42,10 +42,11 @@ func inline(fn *function) {
 	tried := map[*ir.Value]bool{}
 	for round, progress := 0, true; progress; round++ {
 		graph := ir.Analyse(fn.f, false)
+		markUnlikely(fn.f, graph)
 		var calls []*ir.Value
 		looping := map[*ir.Value]bool{}
 		fn.f.Each(func(v *ir.Value) {
-			if (v.Op == ir.Yield || v.Op == ir.Send && round < maxRounds) && !tried[v] && (!v.Block.Unlikely || v.Op == ir.Yield) {
+			if (v.Op == ir.Yield || v.Op == ir.Send && round < maxRounds) && !tried[v] && (!v.Block.Unlikely || in.breaks[v.Args[0].Resolve()] != nil) {
 				calls, looping[v] = append(calls, v), graph.LoopOf(v.Block) != nil
 			}
 		})
@@ -63,6 +64,30 @@ func inline(fn *function) {
 		foldValues(fn.f)
 	}
 	fold(fn)
+}
+
+// markUnlikely marks what a comparison of two constants rules out, unless Integer is redefined, and all that
+// only unlikely blocks lead to.
+func markUnlikely(f *ir.Func, graph *ir.Graph) {
+	for _, b := range f.Blocks[1:] {
+		b.Unlikely = b.Unlikely || !slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool {
+			return !pred.Unlikely && !graph.Retreats(pred, b) && (len(b.Preds) > 1 || !ruledOut(pred, b))
+		})
+	}
+}
+
+func ruledOut(from, to *ir.Block) bool {
+	if from.Kind != ir.If || from.Control.Resolve().Op != ir.Truthy {
+		return false
+	}
+	test := from.Control.Resolve().Args[0].Resolve()
+	if test.Op != ir.Send || len(test.Arguments()) != 1 {
+		return false
+	}
+	x, known := test.Args[0].Resolve().IntConst()
+	y, alsoKnown := test.Args[1].Resolve().IntConst()
+	outcome, ok := map[string]bool{"==": x == y, "!=": x != y, "<": x < y, ">": x > y}[test.Name]
+	return known && alsoKnown && ok && outcome == (to == from.Succs[1])
 }
 
 // cut takes a value out of its block. It returns the part before, left open, and a join for the part after.

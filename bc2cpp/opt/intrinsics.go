@@ -174,8 +174,8 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 		return nil
 	}
 	for i, kind := range known.params {
-		unexplained := kind == integer && len(s.Classes(s.TypeOf(args[i]))) == 0 && t.name != "<=>"
-		if kind != anything && !s.likely(args[i], kind) && !unexplained || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 {
+		index := kind == integer && t.name != "<=>" && (len(s.Classes(s.TypeOf(args[i]))) == 0 || s.MayBeInt(s.TypeOf(args[i])))
+		if kind != anything && !s.likely(args[i], kind) && !index || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 {
 			return nil
 		}
 	}
@@ -241,10 +241,36 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 		if equal := s.equal(x, y, "==", name); equal != nil {
 			return s.add(ir.Not, equal)
 		}
+	case "[]":
+		return s.bitOrElement(x, y)
 	default:
 		return s.arithmetic(name, x, y)
 	}
 	return nil
+}
+
+var (
+	isIndexable  = &ir.Primitive{Function: "is_fixnum_or_array", Rep: ir.Bool}
+	bitOrElement = &ir.Primitive{Function: "bit_or_element", Rep: ir.Tagged, Effect: ir.Reads}
+)
+
+// bitOrElement compiles x[index] where x may be an Integer or an Array.
+func (s *specialiser) bitOrElement(x, index *ir.Value) *ir.Value {
+	if !s.MayBeInt(s.TypeOf(x)) || !s.MayBeInt(s.TypeOf(index)) || !s.intact(integer, "[]") || !s.intact(ir.ArrayKind, "[]") {
+		return nil
+	}
+	if s.IsIntegerOperation(s.v, s.TypeOf(x), s.TypeOf(index)) {
+		s.builtin(integer, "[]")
+		return s.add(ir.IntBit, s.int(x), s.int(index))
+	}
+	kinds := ir.Map(s.Receivers(s.TypeOf(x), "[]"), func(class *world.Class) ir.Kind { return class.Kind })
+	if !slices.Contains(kinds, ir.ArrayKind) || slices.Contains(kinds, ir.AnyKind) || slices.Contains(kinds, ir.HashKind) {
+		return nil
+	}
+	s.builtin(integer, "[]")
+	s.builtin(ir.ArrayKind, "[]")
+	s.add(ir.Check, s.primitive(isIndexable, x))
+	return s.primitive(bitOrElement, x, s.int(index))
 }
 
 var hasKernel = &ir.Primitive{Function: "has_kernel", Rep: ir.Bool, Effect: ir.Reads}
@@ -278,7 +304,7 @@ func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
 	}
 	identical := func(v *ir.Value) bool {
 		classes := s.Classes(s.TypeOf(v))
-		return len(classes) > 0 && s.TypeOf(v).Bits&prove.Big == 0 &&
+		return s.MayBeInt(s.TypeOf(v)) && (s.isInt(x) || s.isInt(y)) || len(classes) > 0 && s.TypeOf(v).Bits&prove.Big == 0 &&
 			!slices.ContainsFunc(classes, func(class *world.Class) bool { return !slices.Contains(identityKinds, class.Kind) })
 	}
 	// An Integer asks what it is compared with, unless that is a number.
@@ -345,7 +371,8 @@ func (s *specialiser) arithmetic(name string, x, y *ir.Value) *ir.Value {
 	unexplained := func(v *ir.Value) bool { return len(s.Classes(s.TypeOf(v))) == 0 }
 	bitwise := operator.onFloats == ir.Invalid && name != "%"
 	switch {
-	case s.isInt(x) && (s.isInt(y) || bitwise && unexplained(y)), bitwise && name != "<<" && unexplained(x) && s.isInt(y):
+	case s.isInt(x) && (s.isInt(y) || bitwise && unexplained(y)), bitwise && name != "<<" && unexplained(x) && s.isInt(y),
+		s.IsIntegerOperation(s.v, s.TypeOf(x), s.TypeOf(y)):
 		s.builtin(integer, name)
 		x, y = s.int(x), s.int(y)
 		operator.onFloats = operator.onInts

@@ -51,6 +51,7 @@ func Switches() []string {
 type Options struct {
 	Disabled []string
 	Verify   bool                          // check the IR after every pass
+	Explain  func(Remark)                  // hears what became of each call in hot code; may be nil
 	Observe  func(pass string, f *ir.Func) // sees the IR after every pass; may be nil
 }
 
@@ -60,6 +61,7 @@ type function struct {
 	*prove.Analysis
 	f           *ir.Func // the copy that the passes are at
 	self        *ir.Value
+	explain     func(Remark)
 	speculating bool
 	inlined     map[*ir.Body]bool       // the blocks whose code is now part of this
 	regions     map[*ir.Block]*ir.Guard // the guard that must hold in each typed block
@@ -102,7 +104,7 @@ func Optimise(root *ir.Body, analysis *prove.Analysis, options Options) ([]*ir.U
 func optimiseBody(body *ir.Body, analysis *prove.Analysis, options Options, covered bool) (*function, error) {
 	fn := &function{
 		Unit: &ir.Unit{Body: body, Hot: analysis.IsHot(body) && !covered}, Analysis: analysis, f: &ir.Func{Body: body},
-		inlined: map[*ir.Body]bool{}, slotNames: map[*ir.Value][]string{},
+		explain: options.Explain, inlined: map[*ir.Body]bool{}, slotNames: map[*ir.Value][]string{},
 	}
 	values, _ := fn.f.Import(body.Func)
 	prove.Annotate(body, values, analysis.ViewOf(body))

@@ -202,7 +202,7 @@ func clobbers(writer *ir.Value, e expression) bool {
 	case ir.ArrayLen, ir.ArrayAt, ir.PostElement:
 		return writer.Has(ir.WritesArrays)
 	case ir.Intrinsic:
-		return writer.Op == ir.Intrinsic
+		return writer.Op == ir.Intrinsic || writer.Has(ir.WritesArrays)
 	default:
 		return false
 	}

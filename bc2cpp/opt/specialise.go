@@ -30,7 +30,8 @@ type guardKey struct {
 // where definitions are still being made, into one for each outermost loop.
 func specialise(fn *function) {
 	s := &specialiser{function: fn, guards: map[guardKey]*ir.Guard{}, constants: map[*ir.Assumption]*world.Constant{}}
-	fn.findRegions()
+	graph := ir.Analyse(fn.f, false)
+	fn.findRegions(graph)
 	fn.self = selfOf(fn.f)
 	for _, s.b = range fn.f.Blocks {
 		values := s.b.Values
@@ -45,6 +46,9 @@ func specialise(fn *function) {
 			// Outside the regions, only what leads up to an inlined loop is worth a guard of its own.
 			if result == nil && (s.standing || s.v.Op == ir.Inlined || s.v.Pos != nil && s.v.Pos.InlinedIn != nil) {
 				result = s.rewrite(s.v)
+			}
+			if fn.explain != nil && (s.standing || s.v.Op == ir.Inlined) {
+				s.remark(result, graph.LoopOf(s.b) != nil)
 			}
 			if result == nil {
 				s.b.Append(s.v)
@@ -67,7 +71,7 @@ func selfOf(f *ir.Func) *ir.Value {
 	return nil
 }
 
-func (fn *function) findRegions() {
+func (fn *function) findRegions(graph *ir.Graph) {
 	fn.regions = map[*ir.Block]*ir.Guard{}
 	whole := &ir.Guard{}
 	if entry := fn.f.Blocks[0]; fn.Hot {
@@ -79,7 +83,7 @@ func (fn *function) findRegions() {
 		}
 		return
 	}
-	for _, loop := range ir.Analyse(fn.f, false).Loops {
+	for _, loop := range graph.Loops {
 		if loop.Parent == nil {
 			guard, preheader := &ir.Guard{}, loop.Header.Preds[0]
 			fn.entries, fn.regions[preheader] = append(fn.entries, preheader), guard
@@ -234,7 +238,7 @@ func (s *specialiser) rewrite(v *ir.Value) *ir.Value {
 	case ir.Send:
 		return s.send(v)
 	case ir.GetIvar, ir.SetIvar:
-		classes := s.Classes(s.TypeOf(v.Args[0]))
+		classes := slices.DeleteFunc(s.Classes(s.TypeOf(v.Args[0])), func(class *world.Class) bool { return class.Kind != ir.AnyKind })
 		slot := commonSlot(classes, v.Name)
 		if slot < 0 {
 			return nil

@@ -18,6 +18,7 @@ type Analysis struct {
 	cells     map[any]*cell // of globals, constants and class variables
 	lookups   map[lookupKey]*world.Method
 	loops     map[*ir.Body]*ir.Graph
+	uses      map[*ir.Func][]int
 	queue     []*Instance
 	running   *Instance
 }
@@ -67,7 +68,7 @@ func Analyse(ctx context.Context, w *world.World, files []*ir.Body, library bool
 	a := &Analysis{
 		World: w, sets: sets{map[string]*objectSet{}, map[[2]*objectSet]*objectSet{}},
 		objects: map[objectKey]*object{}, instances: map[instanceKey]*Instance{}, byBody: map[*ir.Body][]*Instance{},
-		cells: map[any]*cell{}, lookups: map[lookupKey]*world.Method{}, loops: map[*ir.Body]*ir.Graph{},
+		uses: map[*ir.Func][]int{}, cells: map[any]*cell{}, lookups: map[lookupKey]*world.Method{}, loops: map[*ir.Body]*ir.Graph{},
 	}
 	for _, file := range files {
 		a.start(a.instance(instanceKey{body: file}), a.instanceOf(w.Object))

@@ -91,6 +91,9 @@ func (a *Analysis) send(c *call, receiver Type) Type {
 	if c.depth > maxDepth {
 		return unknown
 	}
+	if len(c.args) == 1 && c.site.Name == c.name && a.IsIntegerOperation(c.site, receiver, c.args[0]) {
+		receiver = Type{Bits: Int}
+	}
 	result := a.dispatch(c, receiver, func(class *world.Class) *world.Method { return a.Lookup(class, c.name) })
 	if receiver.Bits&Unknown == 0 {
 		return result
@@ -107,6 +110,39 @@ func (a *Analysis) send(c *call, receiver Type) Type {
 		return result
 	}
 	return a.join(result, a.byName(c, unknown))
+}
+
+// MayBeInt reports whether a value is best taken for a fixnum where an operator needs a number. Types
+// spread through tables and computed calls, so they often hold collections that never get this far.
+func (a *Analysis) MayBeInt(t Type) bool {
+	return t.Bits&(Int|Big|Float) == Int && !slices.ContainsFunc(t.members(), func(o *object) bool {
+		return o.class.Kind == ir.RangeKind || o.class.Kind == ir.AnyKind && a.Lookup(o.class, "+") != nil
+	})
+}
+
+var integerOperators = []string{"+", "-", "*", "/", "%", "&", "|", "^", ">>", "<", "<=", ">", ">="}
+
+// IsIntegerOperation reports whether a Send of one argument is best taken for an operator on two fixnums.
+func (a *Analysis) IsIntegerOperation(send *ir.Value, x, y Type) bool {
+	if !a.MayBeInt(x) || !a.MayBeInt(y) {
+		return false
+	}
+	if h, ok := send.Hint.(*hint); ok {
+		send = h.original
+	}
+	if send.Name == "[]" {
+		return !slices.ContainsFunc(x.members(), func(o *object) bool { return o.class.Kind != ir.SymbolKind })
+	}
+	// A shift is there for its value, which goes on to be a number. An append is usually a statement.
+	return slices.Contains(integerOperators, send.Name) || send.Name == "<<" && (x.Only(Int) || a.isUsed(send))
+}
+
+func (a *Analysis) isUsed(v *ir.Value) bool {
+	f := v.Block.Func
+	if a.uses[f] == nil {
+		a.uses[f] = f.Uses()
+	}
+	return a.uses[f][v.ID] > 0
 }
 
 func (a *Analysis) isBuiltinName(name string) bool {

@@ -188,6 +188,11 @@ func describeObjects() {
 	describe("#", "send __send__ public_send", func(n native) Type {
 		names := n.argument(0)
 		result := n.gather(names, func(name *object) Type { return n.send(n.shifted(name.name), n.self) })
+		// Which name reaches which site is not followed, so most of these results never come back here.
+		const manyNames = 8
+		if len(names.members()) >= manyNames {
+			result = Type{Bits: result.Bits&(Int|Float) | Unknown}
+		}
 		if names.Bits&(AnySymbol|String) != 0 {
 			result.Bits |= Unknown
 		}

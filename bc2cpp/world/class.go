@@ -188,3 +188,14 @@ func (c *Class) addIvar(name string) {
 
 // Slot returns where instances keep an instance variable, or -1.
 func (c *Class) Slot(ivar string) int { return slices.Index(c.Ivars(), ivar) }
+
+// String is the class's name as Ruby shows it.
+func (c *Class) String() string {
+	switch {
+	case c.Attached != nil:
+		return "#<Class:" + c.Attached.String() + ">"
+	case c.Name == "":
+		return "an anonymous class"
+	}
+	return c.Name
+}
