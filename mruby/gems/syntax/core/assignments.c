@@ -59,9 +59,11 @@ static target **prepare_items(scope *s, target **link, const node *items) {
 }
 
 static void prepare_list(scope *s, target *t, const node *list) {
+  cg_descend(s);
   target **link = prepare_items(s, &t->first, nth(list, 0));
   if (named_p(rest_of(list))) link = prepare_items(s, link, &(node){.car = (node *)rest_of(list)});
   prepare_items(s, link, nth(list, 2));
+  cg_ascend(s);
 }
 
 static mrb_sym name_of(const node *n) {

@@ -20,11 +20,11 @@ static void branch_chain(scope *s, const node *n, mrb_bool when, label *to) {
   const node **operands = chain.items;
   mrb_bool deciding = type_of(n) == NODE_OR;
   label past = {0};
-  s->generator->depth++;
+  cg_descend(s);
   for (uint32_t i = chain.count - 1; i > 0; i--)
     branch(s, operands[i], deciding, deciding == when ? to : &past);
   branch(s, operands[0], when, to);
-  s->generator->depth--;
+  cg_ascend(s);
   cg_bind(s, &past);
 }
 
@@ -36,7 +36,7 @@ static void branch(scope *s, const node *n, mrb_bool when, label *to) {
     if ((type == NODE_TRUE) == when) cg_jump(s, OP_JMP, 0, to);
     return;
   }
-  if ((type == NODE_AND || type == NODE_OR) && s->generator->depth < 100) {
+  if (type == NODE_AND || type == NODE_OR) {
     branch_chain(s, n, when, to);
     return;
   }

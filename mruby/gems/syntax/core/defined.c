@@ -1,8 +1,6 @@
 /* defined?. It runs nothing but the receivers and scopes that it must ask, and hides what they raise. */
 #include "generator.h"
 
-enum { MAX_CHAIN = 500 };
-
 /* Asks self `question` about `name`, with the value in `subject` as a first argument unless that is 0. */
 static void require_that(scope *s, mrb_sym question, int subject, mrb_sym name, label *missing) {
   int base = cg_push(s);
@@ -129,7 +127,7 @@ static const char *check(scope *s, const node *n, mrb_bool keep, label *missing)
   int base = s->top;
   const char *kind;
   n = unwrapped(n);
-  if (++s->generator->depth > MAX_CHAIN) cg_fail(s, "the operand of defined? is nested too deeply");
+  cg_descend(s);
   enum node_type type = type_of(n);
   if (type == NODE_COLON2 || type == NODE_COLON3) {
     check_scoped_constant(s, n, keep, missing);
@@ -142,7 +140,7 @@ static const char *check(scope *s, const node *n, mrb_bool keep, label *missing)
     kind = check_leaf(s, n, missing);
     if (keep) cg_value(s, n);
   }
-  s->generator->depth--;
+  cg_ascend(s);
   s->top = base + keep;
   return kind;
 }

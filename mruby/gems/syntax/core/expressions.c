@@ -1,6 +1,8 @@
 /* The dispatch on a node's type, and variables. */
 #include "generator.h"
 
+#include <mruby/vm_internal.h>
+
 /* The generator recurses on the native stack. */
 enum { MAX_DEPTH = 2000 };
 
@@ -300,12 +302,18 @@ static void sequence(scope *s, const node *statements, mrb_bool keep) {
   for (; statements; statements = statements->cdr) cg_node(s, statements->car, keep && !statements->cdr);
 }
 
+void cg_descend(scope *s) {
+  if (++s->generator->depth > MAX_DEPTH) cg_fail(s, "expression is nested more than 2000 deep");
+  if (!in_host(s->mrb) && (char *)__builtin_frame_address(0) < s->mrb->stack_limit)
+    cg_fail(s, "expression is nested too deeply for the stack");
+}
+
 void cg_node(scope *s, const node *n, mrb_bool keep) {
   const node *outer = s->at;
   int base = s->top;
   if (!keep && type_of(n) == NODE_NIL) return;
   if (n && n->lineno) s->at = n;
-  if (++s->generator->depth > MAX_DEPTH) cg_fail(s, "expression is nested more than 2000 deep");
+  cg_descend(s);
   cg_relay_jumps(s);
   switch (type_of(n)) {
     case NODE_BEGIN:
@@ -347,7 +355,7 @@ void cg_node(scope *s, const node *n, mrb_bool keep) {
   }
   s->top = base;
   if (keep) cg_push(s);
-  s->generator->depth--;
+  cg_ascend(s);
   s->at = outer;
 }
 

@@ -156,6 +156,9 @@ void cg_end_handler(scope *, int handler);
 void cg_start_handler_code(scope *, int handler);
 
 /* expressions.c */
+/* These go around each step of a recursion over the tree. */
+void cg_descend(scope *);
+static inline void cg_ascend(scope *s) { s->generator->depth--; }
 void cg_node(scope *, const node *, mrb_bool keep);
 /* Pushes the value, and returns its register. */
 int cg_value(scope *, const node *);
