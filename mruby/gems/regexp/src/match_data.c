@@ -20,9 +20,9 @@ mrb_value re_new_match(mrb_state *mrb, re_search *search) {
   re_freeze_subject(mrb, search);
   mrb_value pattern = search->pattern;
   if (!search->regexp && !MRB_FROZEN_P(RSTRING(pattern))) pattern = mrb_str_dup(mrb, pattern);
-  mrb_int size = SPANS + 2 * search->group_count;
+  size_t size = SPANS + 2 * (size_t)(uint32_t)search->group_count;
   struct RArray *match;
-  if (size <= (mrb_int)MRB_ARY_EMBED_LEN_MAX) {
+  if (size <= MRB_ARY_EMBED_LEN_MAX) {
     match = mrb_heap_array(mrb, MRB_TT_STRUCT, mrb->regexp->match_class, size, size);
     mrb_gc_arena_push(mrb, match);
   } else {

@@ -7,7 +7,7 @@
 #include "regexp.h"
 
 typedef struct scanner {
-  mrb_value string, pattern;  // kept alive, and in place, by hold()
+  mrb_value string, pattern;  // kept alive and in place by hold(); the pattern is nil unless it has names
   mrb_int position, previous;
   bool fixed_anchor;
   int32_t group_count;  // 0 unless the last attempt matched
@@ -51,7 +51,7 @@ static void record(mrb_state *mrb, mrb_value self, mrb_value pattern, const re_s
   if (count > 0) memcpy(s->spans, spans, count * sizeof(re_span));
   s->group_count = count;
   s->previous = s->position;
-  if (!mrb_obj_eq(mrb, s->pattern, pattern)) hold(mrb, self, MRB_SYM(pattern), &s->pattern, pattern);
+  if (s->pattern.w != pattern.w) hold(mrb, self, MRB_SYM(pattern), &s->pattern, pattern);
 }
 
 // Setting up
@@ -194,13 +194,10 @@ static mrb_value attempt(mrb_state *mrb, mrb_value self, mrb_value pattern, int 
   if (search.regexp && re_inside_character(s->string, s->position)) {
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "offset %i does not land on character boundary", s->position);
   }
-  if (!re_find_in_tail(mrb, &search, s->fixed_anchor ? 0 : s->position, s->position, mode & ANCHORED)) {
-    // After a failure only the names matter.
-    if (search.regexp && search.regexp->group_names) record(mrb, self, pattern, NULL, 0);
-    return mrb_nil_value();
-  }
-  record(mrb, self, search.regexp && search.regexp->group_names ? pattern : mrb_nil_value(), search.spans,
-         search.group_count);
+  bool found = re_find_in_tail(mrb, &search, s->fixed_anchor ? 0 : s->position, s->position, mode & ANCHORED);
+  bool named = search.regexp && search.regexp->group_names;
+  record(mrb, self, named ? pattern : mrb_nil_value(), search.spans, found ? search.group_count : 0);
+  if (!found) return mrb_nil_value();
   mrb_int end = s->spans[0][1];
   if (mode & ADVANCE) s->position = end;
   return mode & GIVE_TEXT ? re_slice(mrb, s->string, s->previous, end) : mrb_fixnum_value(end - s->previous);

@@ -270,6 +270,9 @@ bool re_find_at(mrb_state *mrb, re_search *search, mrb_int at) {
 bool re_find_backwards(mrb_state *mrb, re_search *search, mrb_int from) {
   for (; from >= 0; from--) {
     if (!re_inside_character(search->subject, from) && re_find_at(mrb, search, from)) return true;
+    // PCRE2 puts \G where an attempt starts, and Ruby where the search did.
+    if (from > 0 && search->regexp->pattern.has_search_anchor)
+      re_raise(mrb, search->regexp, "unsupported \\G in a backward search");
   }
   return false;
 }
