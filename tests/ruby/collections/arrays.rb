@@ -50,6 +50,6 @@ t("overrides") { Class.new(Array) { def size = 0; def [](_) = 0 }.new([1, 2]).ma
 
 cycle = [1]
 cycle << cycle
-t("cycle") { [cycle, cycle == [1, cycle], cycle <=> [1, cycle], cycle.hash == cycle.hash] }
+t("cycle") { [cycle, cycle == [1, cycle], cycle <=> [1, cycle], cycle.hash == [1, cycle].hash] }
 t("flatten cycle") { cycle.flatten }
 t("join cycle") { cycle.join }

@@ -13,6 +13,7 @@ t("keys") do
   copies = [1, 1.0, 2**62, 2**70, 1e300, "a", :a, [1, ["a"]], 1..2, { a: 1 }, nil]
   keys.each_with_index.to_h.values_at(*copies)
 end
+t("zeros") { h = { -0.0 => 1 }; h[0.0] += 1; [h, { 0.0 => 1 }[-0.0], [0.0, -0.0].uniq] }
 t("string keys") { key = +"a"; h = { key => 1 }; key << "b"; [h, h.keys[0].frozen?] }
 t("identity") { key = +"a"; h = {}.compare_by_identity; h[key] = 1; h[+"a"] = 2; [h.size, h[key], h.select { true }.compare_by_identity?] }
 t("rehash") { key = [1]; h = { key => 1 }; key << 2; h.rehash[[1, 2]] }
@@ -27,7 +28,7 @@ t("enumerable") { [table.map { |k, v| [v, k] }, table.min_by { |k, _| k }, table
 t("delete while iterating") { h = table; seen = []; h.each { |k, _| seen << k; h.delete(:b); h[k] = 0 }; [seen, h] }
 t("clear while iterating") { h = (1..40).to_h { |i| [i, i] }; n = 0; h.each_key { n += 1; h.clear }; n }
 t("add while iterating") { h = table; h.each { h[:y] = h[:z] = 1 } rescue [$!.message, h] }
-t("cycle") { h = {}; h[:self] = h; [h, h == { self: h }] }
+t("cycle") { h = {}; h[:self] = h; [h, h == { self: h }, h.hash == { self: h }.hash] }
 
 # Few distinct hashes make long probe runs, which deletions must keep whole.
 Clash = Struct.new(:id) { def hash = id % 5 }

@@ -265,11 +265,13 @@ bool arrays_eql(mrb_state* mrb, mrb_value a, mrb_value b) { return is_eql(mrb, a
 
 mrb_value array_hash(mrb_state* mrb, mrb_value self) {
   uint64_t hash = length(self);
+  mrb_int hashed = 0;
   first_difference(mrb, MRB_SYM(hash), self, self, [&](mrb_value element, mrb_value) {
     hash = combine(hash, hash_of(mrb, element));
-    return mrb_undef_value();
+    hashed++;
+    return hash == kCyclic ? nil() : mrb_undef_value();
   });
-  return hash_result(hash);
+  return hash_result(hashed < length(self) ? kCyclic : hash);
 }
 
 void define_array_search(const Methods& array, mrb_state* mrb) {

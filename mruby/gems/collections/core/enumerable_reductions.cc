@@ -153,8 +153,9 @@ struct Extreme {
   Optional key;
   mrb_value item = nil();
 
-  void consider(const Order& order, mrb_value new_key, mrb_value new_item) {
-    if (key && order(new_key, key.value) * sign >= 0) return;
+  // Array#min and #max ask the best so far, and the others ask the newcomer.
+  void consider(const Order& order, mrb_value new_key, mrb_value new_item, bool ask_best = false) {
+    if (key && (ask_best ? -order(key.value, new_key) : order(new_key, key.value)) * sign >= 0) return;
     key.value = new_key;
     item = new_item;
   }
@@ -182,8 +183,9 @@ mrb_value best_by_keys(mrb_state* mrb, mrb_value array, mrb_value keys, mrb_valu
     }
     if (i > 0) extreme = {{words[best]}, elements(array)[best]};
   }
-  for (; i < length(keys) && i < length(array); i++)
-    extreme.consider(order, elements(keys)[i], elements(array)[i]);
+  for (; i < length(keys) && i < length(array); i++) {
+    extreme.consider(order, elements(keys)[i], elements(array)[i], identical(keys, array));
+  }
   return extreme.item;
 }
 

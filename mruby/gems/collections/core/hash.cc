@@ -391,13 +391,15 @@ bool includes(mrb_state* mrb, mrb_value self, mrb_value other) {
 }
 
 mrb_value hash_code(mrb_state* mrb, mrb_value self) {
-  return guard_recursion(mrb, MRB_SYM(hash), self, nil(), fixnum(0), [&] {
+  return guard_recursion(mrb, MRB_SYM(hash), self, nil(), hash_result(kCyclic), [&] {
     uint64_t total = hash_size(self);
-    each_entry(mrb, self, [&](mrb_value key, mrb_value value) {
+    bool acyclic = each_entry(mrb, self, [&](mrb_value key, mrb_value value) {
       uint64_t code = hash_of(mrb, key);
-      total += combine(code, hash_of(mrb, value));
+      code = combine(code, hash_of(mrb, value));
+      total += code;
+      return code != kCyclic;
     });
-    return hash_result(mix(total + 1));
+    return hash_result(acyclic ? mix(total + 1) : kCyclic);
   });
 }
 

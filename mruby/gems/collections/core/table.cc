@@ -11,6 +11,15 @@ constexpr uint32_t kMaxCapacity = 1U << 30;
 // Added to `aux` when entries change places. A smaller difference is a count of new keys.
 constexpr uint32_t kRearranged = (1U << 20) + 1;
 
+// 0.0 is the one immediate key that equals another object, -0.0.
+mrb_value zero() {
+  mrb_value value;
+  mrb_flonum_encode(0.0, &value);
+  return value;
+}
+
+uint64_t spread_hash(mrb_value code) { return identical(code, hash_result(kCyclic)) ? kCyclic : mix(code.w); }
+
 bool has_builtin(mrb_state* mrb, mrb_value object, RClass* plain, mrb_sym name) {
   return mrb_basic_ptr(object)->c == plain || mrb_vm_builtin_p(mrb, object, name);
 }
@@ -22,21 +31,23 @@ uint64_t hash_of(mrb_state* mrb, mrb_value object) {
   if (mrb_string_p(object) && has_builtin(mrb, object, mrb->string_class, MRB_SYM(hash))) {
     return mrb_str_hash(mrb, object);
   }
-  if (mrb_basic_ptr(object)->c == mrb->array_class) return mix(array_hash(mrb, object).w);
+  if (mrb_basic_ptr(object)->c == mrb->array_class) return spread_hash(array_hash(mrb, object));
   if (mrb_integer_p(object)) return mix(mrb_integer(object));
   if (mrb_float_p(object)) {
     mrb_float number = mrb_float(object);
+    if (number == 0) return mix(zero().w);
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
     return mix(bits);
   }
   mrb_value hash = send(mrb, object, MRB_SYM(hash));
-  if (mrb_fixnum_p(hash)) return mix(hash.w);
+  if (mrb_fixnum_p(hash)) return spread_hash(hash);
   return hash_of(mrb, convert(mrb, hash, mrb->integer_class, MRB_SYM(to_int)));
 }
 
 bool eql(mrb_state* mrb, mrb_value a, mrb_value b) {
   if (identical(a, b)) return true;
+  if (mrb_float_p(a)) return mrb_float_p(b) && mrb_float(a) == mrb_float(b);
   if (mrb_immediate_p(a)) return false;
   if (mrb_basic_ptr(a)->c == mrb->string_class) return mrb_string_p(b) && mrb_str_equal(mrb, a, b);
   if (mrb_basic_ptr(a)->c == mrb->array_class) return arrays_eql(mrb, a, b);
@@ -112,6 +123,12 @@ Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
   }
 }
 
+inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash* hash, mrb_value key) {
+  Entry* entry = find_word(hash->table, key);
+  if (entry || !identical(key, zero()) || hash->flags & MRB_HASH_IDENTITY) return entry;
+  return find_object(mrb, hash, key, mix(key.w));
+}
+
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
   if (is_plain_string(mrb, key)) return find_string(mrb, hash->table, key, mrb_str_hash(mrb, key));
   if (!hash->table || hash->table->size == 0) return nullptr;
@@ -119,7 +136,7 @@ __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_
 }
 
 inline __attribute__((always_inline)) Entry* find(mrb_state* mrb, RHash* hash, mrb_value key) {
-  return compared_as_word(hash, key) ? find_word(hash->table, key) : hash_and_find(mrb, hash, key);
+  return compared_as_word(hash, key) ? find_as_word(mrb, hash, key) : hash_and_find(mrb, hash, key);
 }
 
 size_t row_bytes(size_t capacity) { return sizeof(Table) + capacity * (sizeof(Entry) + sizeof(uint32_t)); }
@@ -244,6 +261,8 @@ mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
 }
 
 __attribute__((noinline)) mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  if (Entry* entry = identical(key, zero()) ? find_as_word(mrb, RHASH(hash), key) : nullptr)
+    return entry->value;
   if (has_builtin(mrb, hash, mrb->hash_class, MRB_SYM(default))) return default_for(mrb, hash, key);
   return send(mrb, hash, MRB_SYM(default), key);
 }
@@ -289,7 +308,7 @@ Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value valu
   Entry* entry;
   if (compared_as_word(hash, key)) {
     code = mix(key.w);
-    entry = find_word(hash->table, key);
+    entry = find_as_word(mrb, hash, key);
   } else if (is_plain_string(mrb, key)) {
     code = mrb_str_hash(mrb, key);
     entry = find_string(mrb, hash->table, key, code);
@@ -406,6 +425,8 @@ MRB_API void mrb_hash_set(mrb_state* mrb, mrb_value self, mrb_value key, mrb_val
   if (Entry* entry = find_word(hash->table, key)) {
     entry->value = value;
     mrb_gc_barrier(mrb, hash, value);
+  } else if (identical(key, zero())) {
+    set_slowly(mrb, self, key, value);
   } else {
     insert(mrb, hash, key, value, mix(key.w));
   }

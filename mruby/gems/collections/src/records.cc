@@ -154,9 +154,10 @@ mrb_value equals(mrb_state* mrb, mrb_value self, mrb_value other) {
 }
 
 mrb_value hash_code(mrb_state* mrb, mrb_value self) {
-  return over_members(mrb, MRB_SYM(hash), self, nil(), fixnum(0), [&](const Fields& fields) {
+  return over_members(mrb, MRB_SYM(hash), self, nil(), hash_result(kCyclic), [&](const Fields& fields) {
     uint64_t hash = reinterpret_cast<uintptr_t>(mrb_obj_class(mrb, self));
-    for (mrb_int i = 0; i < fields.size(); i++) hash = combine(hash, hash_of(mrb, fields[i]));
+    for (mrb_int i = 0; i < fields.size() && hash != kCyclic; i++)
+      hash = combine(hash, hash_of(mrb, fields[i]));
     return hash_result(hash);
   });
 }

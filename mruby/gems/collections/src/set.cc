@@ -218,7 +218,7 @@ bool equals(mrb_state* mrb, mrb_value self, mrb_value other) {
   return is_set(mrb, other) && equal(mrb, table_of(mrb, self), table_of(mrb, other));
 }
 
-mrb_value hash_code(mrb_state* mrb, mrb_value self) { return hash_result(hash_of(mrb, table_of(mrb, self))); }
+mrb_value hash_code(mrb_state* mrb, mrb_value self) { return send(mrb, table_of(mrb, self), MRB_SYM(hash)); }
 
 mrb_value compare(mrb_state* mrb, mrb_value self, mrb_value other) {
   if (!is_set(mrb, other)) return nil();

@@ -162,7 +162,11 @@ inline uint64_t mix(uint64_t word) {
   __uint128_t product = static_cast<__uint128_t>(word) * 0x9e3779b97f4a7c15U;
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
-inline uint64_t combine(uint64_t so_far, uint64_t next) { return mix(so_far * 31 + next); }
+// The hash of everything that holds a cycle, since equal structures may close theirs at different depths.
+constexpr uint64_t kCyclic = 0x5c1c1e00;
+inline uint64_t combine(uint64_t so_far, uint64_t next) {
+  return so_far == kCyclic || next == kCyclic ? kCyclic : mix(so_far * 31 + next);
+}
 inline mrb_value hash_result(uint64_t hash) { return fixnum(static_cast<mrb_int>(hash) >> 2); }
 
 [[noreturn]] void comparison_failed(mrb_state* mrb, mrb_value a, mrb_value b);
