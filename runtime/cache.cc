@@ -1,6 +1,5 @@
 // Method caches, and the functions that stand in an entry for what has no direct function.
 #include <algorithm>
-#include <iterator>
 
 #include "runtime/dispatch.h"
 
@@ -17,10 +16,10 @@ struct Resolved {
   int32_t argc;
   void (*direct)();
 };
-Resolved resolved[1024];
+Resolved resolved[1 << 10];
 
 RB_INLINE Resolved& resolved_for(RClass* c, Value name) {
-  return resolved[(symbol_of(name) + c->aux * 97) % std::size(resolved)];
+  return resolved[(symbol_of(name) + (c->aux << 16)) * 0x9e3779b1u >> 22];
 }
 
 RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc, const Value* argv,
@@ -76,6 +75,10 @@ struct Stand {
     return or_nil(slots(self)[entry->slot]);
   }
 
+  static Value reader(Up, Value self, Args..., Value, Entry* entry) {
+    return mrb_iv_get(state(), {self}, entry->target.u.ivar).w;
+  }
+
   static Value call_method(Up up, Value self, Args... args, Value block, Entry* entry) {
     mrb_value receiver;
     const mrb_target& target = *mrb_vm_method_target(state(), {self}, &receiver);
@@ -102,7 +105,11 @@ struct Stand {
     if (kArgc <= 1 && target.kind == (kArgc ? MRB_TARGET_WRITER : MRB_TARGET_READER) &&
         mrb_object_p(mrb_value{self})) {
       entry.slot = mrb_class_ivar_lookup(mrb, entry.c, target.u.ivar);
-      if (entry.slot >= 0) function = attribute;
+      if (entry.slot >= 0 && entry.slot < as<RObject>(self)->slot_count) {
+        function = attribute;
+      } else if (kArgc == 0) {
+        function = reader;
+      }
     } else if (calls && entry.c == mrb->method_class) {
       function = call_method;
     } else if (calls && entry.c == mrb->proc_class) {

@@ -37,7 +37,7 @@ struct Cache : Watcher {
 // The self of the call about to be made through a kFromSender cache, for protected methods.
 extern Value sender;
 
-RB_COLD Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments);
+Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments);
 
 template <class... Args>
 RB_INLINE Value send_inline(Here here, Cache& cache, Value block, Value self, Args... args) {
@@ -104,6 +104,12 @@ RB_INLINE bool plain_array(Value x) { return is_kind<Kind::kArray>(x) && intact(
 RB_INLINE Value op_index_inline(Here here, Cache& cache, Value x, Value index) {
   return is_fixnum(index) && plain_array(x) ? array_at(x, Int(index) >> 1)
                                             : send_inline(here, cache, kNil, x, index);
+}
+
+RB_INLINE Value op_index_assign_inline(Here here, Cache& cache, Value x, Value index, Value value) {
+  if (!is_fixnum(index) || !plain_array(x)) return send_inline(here, cache, kNil, x, index, value);
+  array_put<true>(here, x, Int(index) >> 1, value);
+  return value;
 }
 
 // Entries, through which C and the interpreter call compiled code.

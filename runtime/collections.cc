@@ -95,6 +95,14 @@ Value hash_get(Here here, Value hash, Value key) {
   return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_get(mrb, {hash}, {key}); });
 }
 
+Value hash_fetch(Here here, Value hash, Value key) {
+  return call_mruby(here, [&](mrb_state* mrb) {
+    mrb_value found = mrb_hash_fetch(mrb, {hash}, {key}, {kUndef});
+    return RB_LIKELY(found.w != kUndef) ? found
+                                        : mrb_funcall_id(mrb, {hash}, MRB_SYM(fetch), 1, mrb_value{key});
+  });
+}
+
 Value hash_set(Here here, Value hash, Value key, Value value) {
   call_mruby(here, [&](mrb_state* mrb) { mrb_hash_set(mrb, {hash}, {key}, {value}); });
   return value;

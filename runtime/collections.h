@@ -27,7 +27,7 @@ RB_INLINE Value bit_or_element(Value value, Value index) {
 }
 
 // An Array's `aux` counts the elements that may be written in place: none if it is frozen or shared.
-RB_COLD void array_put_slowly(Here here, Value array, Int index, Value value);
+void array_put_slowly(Here here, Value array, Int index, Value value);
 template <bool kBarrier>
 RB_INLINE void array_put(Here here, Value array, Int index, Value value) {
   if (RB_UNLIKELY(Value(index) >= Value(array_length(array)) || Value(index) >= as(array)->aux)) {
@@ -37,7 +37,7 @@ RB_INLINE void array_put(Here here, Value array, Int index, Value value) {
   if (kBarrier) mrb_gc_barrier(state(), as(array), {value});
 }
 
-RB_COLD void array_push_slowly(Here here, Value array, Value value);
+void array_push_slowly(Here here, Value array, Value value);
 template <bool kBarrier>
 RB_INLINE void array_push(Here here, Value array, Value value) {
   Int length = array_length(array);
@@ -80,6 +80,7 @@ Value hash_extend(Here here, Value hash_or_nil, Values pairs);
 Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs);
 void hash_append(Here here, Value hash, Value splatted);
 Value hash_get(Here here, Value hash, Value key);
+Value hash_fetch(Here here, Value hash, Value key);
 Value hash_set(Here here, Value hash, Value key, Value value);
 bool hash_has(Here here, Value hash, Value key);
 __attribute__((pure)) Int hash_size(Value hash);

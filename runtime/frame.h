@@ -86,7 +86,7 @@ RB_INLINE void store(Value env, int index, Value value) {
   as<REnv>(env)->vars[index].w = value;
   if (REnv* heap = as<REnv>(env)->heap; kBarrier && heap) mrb_gc_barrier(state(), heap, {value});
 }
-RB_COLD void save_variable(Value env, int index, Value value);
+void save_variable(Value env, int index, Value value);
 
 // A block on the stack.
 struct Block : RProc {
@@ -103,7 +103,7 @@ RB_INLINE bool is_lambda(Value proc) { return as<RProc>(proc)->flags & MRB_PROC_
 Value promote(Value block);
 Value make_lambda(const mrb_body* body, Value env, Value self, Value running);
 Value to_block(Here here, Value value);
-RB_COLD Value make_symbol_block(Value& slot, Value symbol);
+Value make_symbol_block(Value& slot, Value symbol);
 RB_INLINE Value symbol_block(Value& slot, Value symbol) {
   return slot ? slot : make_symbol_block(slot, symbol);
 }

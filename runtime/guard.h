@@ -119,7 +119,7 @@ struct Guard : Watcher {
 };
 
 // Verifies the guard for a heap object, or for nil if it has no subject, unless it has a verdict already.
-RB_COLD bool judge(Guard& guard, Value subject);
+bool judge(Guard& guard, Value subject);
 
 RB_INLINE bool holds(Guard& guard) { return RB_LIKELY(guard.passed) || judge(guard, kNil); }
 RB_INLINE bool passes(Guard& guard, Value object) {

@@ -59,7 +59,7 @@ RB_INLINE Value new_string(mrb_alloc_site& site, const char* text, Int length) {
 Value to_s(Here here, Value value);
 Value interpolate(Here here, Values parts);
 Value intern(Here here, Value string);
-RB_COLD Value compile_regexp(Here here, Value& slot, const Datum* source, int flags);
+Value compile_regexp(Here here, Value& slot, const Datum* source, int flags);
 RB_INLINE Value regexp_literal(Here here, Value& slot, const Datum* source, int flags) {
   return slot ? slot : compile_regexp(here, slot, source, flags);
 }

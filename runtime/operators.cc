@@ -80,11 +80,8 @@ RB_OPERATOR(op_at_least) { return comparison<std::greater_equal<>>(here, cache, 
 RB_OPERATOR(op_index) { return plain_hash(x) ? hash_get(here, x, y) : op_index_inline(here, cache, x, y); }
 
 Value op_index_assign(Here here, Cache& cache, Value x, Value index, Value value) {
-  if (!is_fixnum(index) || !plain_array(x)) {
-    return plain_hash(x) ? hash_set(here, x, index, value) : send_inline(here, cache, kNil, x, index, value);
-  }
-  array_put<true>(here, x, Int(index) >> 1, value);
-  return value;
+  return plain_hash(x) ? hash_set(here, x, index, value)
+                       : op_index_assign_inline(here, cache, x, index, value);
 }
 
 }  // namespace rb

@@ -12,9 +12,11 @@
 
 #define RB_INLINE inline __attribute__((always_inline))
 #define RB_NOINLINE __attribute__((noinline))
+// Only for code that never comes back to its caller's fast path: gcc 12 takes all that follows such a call
+// for cold.
 #define RB_COLD __attribute__((cold))
-#define RB_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define RB_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RB_LIKELY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.999)
+#define RB_UNLIKELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
 #ifdef __clang__
 #define RB_UNOPTIMISED __attribute__((optnone))
 #else
@@ -39,7 +41,8 @@ RB_INLINE T* as(Value value) {
 }
 RB_INLINE const mrb_value* values(const Value* words) { return reinterpret_cast<const mrb_value*>(words); }
 
-RB_INLINE bool truthy(Value value) { return value & ~kFalse; }
+// An unset slot counts as nil.
+RB_INLINE bool truthy(Value value) { return value & ~(kFalse | kUndef); }
 RB_INLINE bool is_fixnum(Value value) { return value & 1; }
 RB_INLINE bool is_flonum(Value value) { return (value & 3) == 2; }
 RB_INLINE bool is_heap(Value value) { return (value & 7) == 0 && value != kNil; }
@@ -53,8 +56,8 @@ RB_INLINE RClass* class_of(Value value) {
 }
 
 // These allocate, but are called const so that a box that nobody uses is never made.
-RB_COLD __attribute__((const)) Value box_cold(Int n);
-RB_COLD __attribute__((const)) Value box_cold(double x);
+__attribute__((const)) Value box_cold(Int n);
+__attribute__((const)) Value box_cold(double x);
 
 constexpr Value fixnum(Int n) { return Value(n) * 2 + 1; }
 constexpr Value box(bool condition) { return condition ? kTrue : kFalse; }
@@ -89,8 +92,10 @@ struct Datum {
 };
 
 Value build(const Datum* datum);
-RB_COLD Value build_literal(Value& slot, const Datum* datum);
-RB_INLINE Value literal(Value& slot, const Datum* datum) { return slot ? slot : build_literal(slot, datum); }
+Value build_literal(Value& slot, const Datum* datum);
+RB_INLINE Value literal(Value& slot, const Datum* datum) {
+  return RB_LIKELY(slot) ? slot : build_literal(slot, datum);
+}
 
 // In `names` each follows its length, in two bytes, and ends in a NUL.
 void bind_symbols(Value* symbols, int count, const char* names);

@@ -49,7 +49,7 @@ func (p *printer) call(v *ir.Value) string {
 	case !simple:
 		return fmt.Sprintf("send_with(%s, %s, %s, %s)", p.here(), cache, receiver, p.arguments(v))
 	case operator != "" && block.Is(ir.Nil{}):
-		if operator == "index" {
+		if v.Name[0] == '[' {
 			operator += inline
 		}
 		return fmt.Sprintf("op_%s(%s, %s, %s)", operator, p.here(), cache, spelled)

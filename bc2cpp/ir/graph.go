@@ -21,6 +21,14 @@ type Loop struct {
 	Parent  *Loop
 }
 
+// Depth counts the loop and those around it. It is 0 for nil.
+func (l *Loop) Depth() int {
+	if l == nil {
+		return 0
+	}
+	return l.Parent.Depth() + 1
+}
+
 // Analyse finds the dominators and loops. With handlers false, it disregards the edges into handlers.
 func Analyse(f *Func, handlers bool) *Graph {
 	n := f.NumBlocks()

@@ -78,8 +78,9 @@ func simplify(f *ir.Func, v *ir.Value) *ir.Value {
 		if x.Rep == ir.Bool {
 			return x
 		} else if x.Op == ir.Const || isObject(x) {
-			return f.Const(!x.Is(ir.Nil{}))
+			return f.Const(!x.Is(ir.Nil{}) && !x.Is(ir.Undef{}))
 		}
+		v.Args[0] = raw(x)
 	case ir.Not:
 		if x.Op == ir.Const {
 			return f.Const(x.Is(false))

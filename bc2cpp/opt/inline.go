@@ -10,11 +10,13 @@ import (
 
 // Sizes, in values.
 const (
-	smallMethod  = 28
-	methodInLoop = 70
-	iterator     = 220
-	maxGrowth    = 1600
-	maxRounds    = 14
+	trivialMethod  = 8
+	smallMethod    = 28 // in a loop, these have a second budget
+	methodInLoop   = 90
+	iterator       = 220
+	maxGrowth      = 1600
+	straightGrowth = 150 // of that, for calls outside loops
+	maxRounds      = 14
 )
 
 type inliner struct {
@@ -44,12 +46,14 @@ func inline(fn *function) {
 		graph := ir.Analyse(fn.f, false)
 		markUnlikely(fn.f, graph)
 		var calls []*ir.Value
-		looping := map[*ir.Value]bool{}
+		depth := map[*ir.Value]int{}
 		fn.f.Each(func(v *ir.Value) {
 			if (v.Op == ir.Yield || v.Op == ir.Send && round < maxRounds) && !tried[v] && (!v.Block.Unlikely || in.breaks[v.Args[0].Resolve()] != nil) {
-				calls, looping[v] = append(calls, v), graph.LoopOf(v.Block) != nil
+				calls, depth[v] = append(calls, v), graph.LoopOf(v.Block).Depth()
 			}
 		})
+		// The budget goes to the innermost loops first.
+		slices.SortStableFunc(calls, func(a, b *ir.Value) int { return depth[b] - depth[a] })
 		progress = false
 		for _, v := range calls {
 			v.ResolveArgs()
@@ -57,7 +61,7 @@ func inline(fn *function) {
 				progress = in.yield(v) || progress
 			} else {
 				tried[v] = true
-				progress = in.send(v, looping[v]) || progress
+				progress = in.send(v, depth[v] > 0) || progress
 			}
 		}
 		// Joins must outlast the rounds, so there is no Tidy until the end.
@@ -164,9 +168,11 @@ func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates b
 		return false
 	} else if looping {
 		limit = methodInLoop
+	} else if maxGrowth-in.budget > straightGrowth {
+		limit = trivialMethod
 	}
 	size := body.Func.Size()
-	return size <= limit && size <= in.budget && (!v.Call().Breaks || onlyYields(body))
+	return size <= limit && size <= in.budget+map[bool]int{true: maxGrowth}[looping && size <= smallMethod] && (!v.Call().Breaks || onlyYields(body))
 }
 
 func hasHandlers(f *ir.Func) bool {

@@ -136,8 +136,9 @@ var intrinsics = map[string]intrinsic{
 
 	"Range#begin/0": rangePart(0), "Range#end/0": rangePart(1), "Range#exclude_end?/0": rangePart(2),
 
-	"Hash#[]/1":  primitive(ir.Primitive{Function: "hash_get", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
-	"Hash#[]=/2": hashSet, "Hash#store/2": hashSet, "Hash#key?/1": hashHas, "Hash#has_key?/1": hashHas, "Hash#include?/1": hashHas,
+	"Hash#[]/1":    primitive(ir.Primitive{Function: "hash_get", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
+	"Hash#fetch/1": primitive(ir.Primitive{Function: "hash_fetch", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
+	"Hash#[]=/2":   hashSet, "Hash#store/2": hashSet, "Hash#key?/1": hashHas, "Hash#has_key?/1": hashHas, "Hash#include?/1": hashHas,
 	"Hash#size/0": hashSize, "Hash#length/0": hashSize, "Hash#empty?/0": then(hashSize, isZero),
 
 	"String#bytesize/0": stringSize, "String#empty?/0": then(stringSize, isZero), "String#size/0": charCount, "String#length/0": charCount,
