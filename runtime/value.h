@@ -55,9 +55,8 @@ RB_INLINE RClass* class_of(Value value) {
   return RB_LIKELY(is_heap(value)) ? as(value)->c : class_of_immediate(value);
 }
 
-// These allocate, but are called const so that a box that nobody uses is never made.
-__attribute__((const)) Value box_cold(Int n);
-__attribute__((const)) Value box_cold(double x);
+Value box_cold(Int n);
+Value box_cold(double x);
 
 constexpr Value fixnum(Int n) { return Value(n) * 2 + 1; }
 constexpr Value box(bool condition) { return condition ? kTrue : kFalse; }

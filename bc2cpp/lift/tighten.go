@@ -34,7 +34,7 @@ func tighten(f *ir.Func) {
 				}
 			case ir.Destructure:
 				// One multiple assignment reads an element at a time, and converts only once.
-				if lastDestructure != nil && lastDestructure.Args[0] == v.Args[0] && nextElement(b.Values[i+1]) {
+				if lastDestructure != nil && lastDestructure.Args[0] == v.Args[0] && v.Int == continued {
 					v.ReplaceWith(lastDestructure)
 				} else {
 					lastDestructure = v
@@ -61,10 +61,8 @@ func tighten(f *ir.Func) {
 	f.Sweep(false)
 }
 
-func nextElement(v *ir.Value) bool {
-	split, _ := v.Aux.(ir.Split)
-	return v.Op == ir.Element && v.Int > 0 || split.Pre > 0
-}
+// continued marks the Destructure for an element other than the first.
+const continued = 1
 
 func tightenCall(v *ir.Value, before []*ir.Value, sole func(*ir.Value, ir.Op) bool) {
 	call, receiver, args := v.Call(), v.Args[0], v.Arguments()

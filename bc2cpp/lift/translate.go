@@ -427,9 +427,9 @@ func (t *translator) data(in rite.Instruction) {
 	case rite.AryPush:
 		t.add(ir.ArrayExtend, t.getRange(in.A, in.B+1)...)
 	case rite.ARef:
-		result = t.add(ir.Element, t.add(ir.Destructure, t.get(in.B))).At(in.C)
+		result = t.add(ir.Element, t.add(ir.Destructure, t.get(in.B)).At(min(in.C, continued))).At(in.C)
 	case rite.APost:
-		array, split := t.add(ir.Destructure, t.get(in.A)), ir.Split{Pre: in.B, Post: in.C}
+		array, split := t.add(ir.Destructure, t.get(in.A)).At(min(in.B, continued)), ir.Split{Pre: in.B, Post: in.C}
 		for i := range in.C {
 			t.set(in.A+1+i, t.add(ir.PostElement, array).At(i).With(split))
 		}
