@@ -191,7 +191,12 @@ func (g *generator) section() []*node {
 	if form < 3 {
 		work = []*node{guarded(work...)}
 	}
-	list := append(append(g.locals(), work...), state...)
+	list := g.locals()
+	if !g.oneIn(4) {
+		// Otherwise a nil left by one section would stop all the later ones early.
+		list = append(append(list, statement("$n = §", g.literal(integer))), g.instanceVariables().children...)
+	}
+	list = append(append(list, work...), state...)
 	name := g.fresh("section")
 	switch form {
 	case 0:
