@@ -1,6 +1,7 @@
 /* A gem of the C helpers that come with mruby's tests. They exercise the stock C API. */
 #include <mruby.h>
 
+// clang-format off
 #define EACH_HELPER(X)                \
   X(mrb_init_test_vformat)            \
   X(mrb_mruby_binding_gem_test)       \
@@ -12,6 +13,7 @@
   X(mrb_mruby_proc_ext_gem_test)      \
   X(mrb_mruby_socket_gem_test)        \
   X(mrb_mruby_test_inline_struct_gem_test)
+// clang-format on
 
 #define DECLARE(name) void name(mrb_state *);
 #define CALL(name) name(mrb);
