@@ -207,6 +207,11 @@ static mrb_value binding_eval(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value kernel_binding(mrb_state *mrb, mrb_value self) {
+  const mrb_callinfo *caller = (const mrb_callinfo *)mrb->frame->up;
+  if (caller->frame.site->kind == MRB_SITE_CFUNC && caller->mid != MRB_SYM(send) &&
+      caller->mid != MRB_SYM(__send__)) {
+    mrb_raise(mrb, E_RUNTIME_ERROR, "Cannot create Binding object for non-Ruby caller");
+  }
   return new_binding(mrb, caller_scope(mrb), mrb_vm_caller_location(mrb));
 }
 

@@ -250,7 +250,7 @@ MRB_API mrb_value mrb_vm_super(mrb_state *mrb, struct RProc *running, mrb_value 
   if (LIKELY(target.kind != MRB_TARGET_MISSING))
     return mrb_vm_invoke(mrb, &target, self, argc, argv, keywords, block);
   struct RClass *owner = mrb_vm_context(running)->owner;
-  if (!owner) mrb_raise(mrb, E_RUNTIME_ERROR, "super called outside of method");
+  if (!owner) mrb_raise(mrb, E_NOMETHOD_ERROR, "super called outside of method");
   if (module_of_owner(owner)->tt != MRB_TT_MODULE && !mrb_obj_is_kind_of(mrb, self, owner)) {
     mrb_raisef(mrb, E_TYPE_ERROR, "self has wrong type to call super in this context: %T (expected %C)", self,
                owner);

@@ -161,9 +161,15 @@ MRB_API mrb_bool mrb_check_error(mrb_state *mrb) {
 
 static mrb_value ask_for_exception(mrb_state *mrb, mrb_value source, mrb_int argc, const mrb_value *argv,
                                    mrb_bool keywords) {
-  if (!mrb_vm_responds(mrb, source, MRB_SYM(exception), TRUE))
+  mrb_value exception;
+  if (mrb_class_p(source) && mrb_func_basic_p(mrb, source, MRB_SYM(exception), mrb_instance_new)) {
+    exception = mrb_vm_allocate(mrb, source);
+    mrb_vm_send(mrb, UNDEF, exception, MRB_SYM(initialize), argc, argv, keywords, NIL);
+  } else if (mrb_vm_responds(mrb, source, MRB_SYM(exception), TRUE)) {
+    exception = mrb_vm_send(mrb, UNDEF, source, MRB_SYM(exception), argc, argv, keywords, NIL);
+  } else {
     mrb_raise(mrb, E_TYPE_ERROR, "exception class/object expected");
-  mrb_value exception = mrb_vm_send(mrb, UNDEF, source, MRB_SYM(exception), argc, argv, keywords, NIL);
+  }
   if (!mrb_exception_p(exception)) mrb_raise(mrb, E_TYPE_ERROR, "exception object expected");
   return exception;
 }

@@ -9,16 +9,26 @@ struct mrb_fiber {
   struct mrb_fiber *resumed; /* while its status is MRB_FIBER_RESUMED */
   struct RFiber *object;
   /* The parts of mrb_state that each Fiber has for itself, while it is not running. */
-  const mrb_frame *frame;
-  struct mrb_jmpbuf *jmp;
-  struct mrb_tag *tags;
-  mrb_value errinfo;
-  struct RBasic **arena;
-  int arena_capa, arena_idx;
+  struct fiber_fields {
+    struct mrb_jmpbuf *jmp;
+    struct mrb_context context;
+    char *stack_limit;
+    struct mrb_tag *tags;
+    mrb_value errinfo;
+    struct mrb_fiber *fiber;
+  } fields;
+  struct arena {
+    struct RBasic **objects;
+    int capacity, count;
+  } arena;
 
   mrb_value block, storage;
   const mrb_call *first_call;
 };
+
+_Static_assert(offsetof(mrb_state, fiber) == offsetof(struct fiber_fields, fiber), "fiber_fields");
+_Static_assert(offsetof(mrb_gc, arena_idx) == offsetof(mrb_gc, arena) + offsetof(struct arena, count),
+               "arena");
 
 /* The root Fiber runs on a stack of ours too, whose size we know. */
 struct root_fiber {
@@ -31,15 +41,16 @@ struct root_fiber {
     size_t stack_size;
     mrb_value (*body)(void *);
     void *data;
-    mrb_value thrown;
+    mrb_value result, thrown;
   } host;
 };
 
 static struct root_fiber *root_of(mrb_state *mrb) { return (struct root_fiber *)mrb->vm->root_fiber; }
 
-static void use_stack(mrb_state *mrb, char *stack) {
-  mrb->stack_limit = stack + STACK_RESERVE;
-  mrb->gc.stack_base = stack + STACK_BYTES;
+static void give_stack(struct mrb_fiber *fiber, char *stack) {
+  fiber->stack = stack;
+  fiber->fields.stack_limit = stack + STACK_RESERVE;
+  fiber->fields.fiber = fiber;
 }
 
 /* The host */
@@ -48,9 +59,9 @@ static void run_for_host(mrb_state *mrb) {
   struct root_fiber *root = root_of(mrb);
   struct host_call *host = &root->host;
   CONFIRM_SWITCH(NULL, &host->stack, &host->stack_size);
-  mrb_value result = mrb_vm_try(mrb, host->body, host->data, &host->thrown);
+  host->result = mrb_vm_try(mrb, host->body, host->data, &host->thrown);
   ANNOUNCE_SWITCH(NULL, host->stack, host->stack_size);
-  mrb_vm_switch_stack(&root->fiber.sp, host->sp, result);
+  mrb_vm_switch_stack(mrb, &root->fiber.sp, NIL, host->sp);
 }
 
 mrb_value mrb_vm_enter(mrb_state *mrb, mrb_value (*body)(void *), void *data) {
@@ -65,9 +76,12 @@ mrb_value mrb_vm_enter(mrb_state *mrb, mrb_value (*body)(void *), void *data) {
     void *fake_stack = NULL;
     mrb->exc = NULL;
     mrb->tags = NULL;
-    use_stack(mrb, root->fiber.stack = stack);
+    give_stack(&root->fiber, stack);
+    mrb->stack_limit = root->fiber.fields.stack_limit;
+    mrb->gc.stack_base = stack + STACK_BYTES;
     ANNOUNCE_SWITCH(&fake_stack, stack, STACK_BYTES);
-    result = mrb_vm_switch_stack(&root->host.sp, mrb_vm_prepare_stack(stack, run_for_host, mrb), NIL);
+    mrb_vm_switch_stack(mrb, &root->host.sp, NIL, mrb_vm_prepare_stack(stack, run_for_host, mrb));
+    result = root->host.result;
     CONFIRM_SWITCH(fake_stack, NULL, NULL);
     mrb->stack_limit = HOST_STACK_LIMIT;
     mrb->gc.stack_base = NULL;
@@ -89,54 +103,56 @@ mrb_value mrb_vm_enter(mrb_state *mrb, mrb_value (*body)(void *), void *data) {
 
 static void release_stack(mrb_state *mrb, struct mrb_fiber *fiber) {
   if (fiber->stack) mrb_vm_release_stack(mrb, fiber->stack, fiber->sp);
-  mrb_free(mrb, fiber->arena);
+  mrb_free(mrb, fiber->arena.objects);
   fiber->stack = NULL;
-  fiber->arena = NULL;
-  fiber->arena_idx = 0;
+  fiber->arena = (struct arena){NULL, 0, 0};
 }
 
 /* A Fiber is handed undef when it has more to do than to return a value. */
-static NOINLINE mrb_value receive_news(mrb_state *mrb) {
+mrb_value mrb_vm_receive_news(mrb_state *mrb) {
   struct root_fiber *root = root_of(mrb);
+  CONFIRM_SWITCH(NULL, NULL, NULL);
   if (root->finished) release_stack(mrb, root->finished);
   root->finished = NULL;
   if (mrb->exc) mrb_exc_raise(mrb, mrb_obj_value(mrb->exc));
   return root->last_value;
 }
 
+ALWAYS_INLINE mrb_value exchange(mrb_state *mrb, struct mrb_fiber *to, mrb_value value) {
+  struct mrb_fiber *from = mrb->fiber;
+  memcpy(&from->fields, mrb, sizeof(struct fiber_fields));
+  memcpy(&from->arena, &mrb->gc.arena, sizeof(struct arena));
+  memcpy(mrb, &to->fields, sizeof(struct fiber_fields));
+  memcpy(&mrb->gc.arena, &to->arena, sizeof(struct arena));
+  mrb->gc.stack_base = to->stack + STACK_BYTES;
+  to->status = MRB_FIBER_RUNNING;
+  ANNOUNCE_SWITCH(NULL, to->stack, STACK_BYTES);
+#ifdef WITH_ASAN
+  /* Every switch must be confirmed, so all go through mrb_vm_receive_news. */
+  if (!mrb_undef_p(value) && to->first_call == NULL) root_of(mrb)->last_value = value, value = UNDEF;
+#endif
+  return mrb_vm_switch_stack(mrb, &from->sp, value, to->sp);
+}
+
+/* The running stack has been written without barriers. */
+static NOINLINE mrb_value exchange_watched(mrb_state *mrb, struct mrb_fiber *to, mrb_value value) {
+  mrb_write_barrier(mrb, (struct RBasic *)mrb->fiber->object);
+  return exchange(mrb, to, value);
+}
+
+/* All of a switch is tail calls, so that no register is saved twice. */
 ALWAYS_INLINE mrb_value switch_to(mrb_state *mrb, struct mrb_fiber *to, mrb_value value,
                                   enum mrb_fiber_state leave_as) {
-  struct mrb_fiber *from = mrb->fiber;
-  /* Its stack has been written without barriers. */
-  if (from->object) mrb_gc_barrier_all(mrb, from->object);
-  from->status = leave_as;
-  from->frame = mrb->frame;
-  from->jmp = mrb->jmp;
-  from->tags = mrb->tags;
-  from->errinfo = mrb->errinfo;
-  from->arena = mrb->gc.arena;
-  from->arena_capa = mrb->gc.arena_capa;
-  from->arena_idx = mrb->gc.arena_idx;
-  to->status = MRB_FIBER_RUNNING;
-  mrb->fiber = to;
-  mrb->frame = to->frame;
-  mrb->jmp = to->jmp;
-  mrb->tags = to->tags;
-  mrb->errinfo = to->errinfo;
-  mrb->gc.arena = to->arena;
-  mrb->gc.arena_capa = to->arena_capa;
-  mrb->gc.arena_idx = to->arena_idx;
-  use_stack(mrb, to->stack);
-  void *fake_stack = NULL;
-  ANNOUNCE_SWITCH(leave_as == MRB_FIBER_TERMINATED ? NULL : &fake_stack, to->stack, STACK_BYTES);
-  value = mrb_vm_switch_stack(&from->sp, to->sp, value);
-  CONFIRM_SWITCH(fake_stack, NULL, NULL);
-  return UNLIKELY(mrb_undef_p(value)) ? receive_news(mrb) : value;
+  const struct RFiber *object = mrb->fiber->object;
+  mrb->fiber->status = leave_as;
+  return UNLIKELY(object && object->gc & MRB_GC_WATCHED) ? exchange_watched(mrb, to, value)
+                                                         : exchange(mrb, to, value);
 }
 
 static mrb_value call_block(void *data) {
   mrb_state *mrb = data;
   const mrb_call *call = mrb->fiber->first_call;
+  mrb->fiber->first_call = NULL;
   /* The resumer's arguments do not outlast the first Fiber.yield. */
   const mrb_value *argv =
       call->argc ? RARRAY_PTR(mrb_ary_new_from_values(mrb, call->argc, call->argv)) : NULL;
@@ -177,7 +193,7 @@ static mrb_value prepare(mrb_state *mrb, struct mrb_fiber *fiber, const mrb_call
   if (fiber->status != MRB_FIBER_CREATED) return pack_arguments(mrb, call->argc, call->argv);
   char *stack = mrb_vm_take_stack(mrb);
   if (!stack) mrb_raise(mrb, E_FIBER_ERROR, "can't allocate a stack for the fiber");
-  fiber->stack = stack;
+  give_stack(fiber, stack);
   fiber->sp = mrb_vm_prepare_stack(stack, run_fiber, mrb);
   fiber->first_call = call;
   return NIL;
@@ -225,19 +241,24 @@ static NOINLINE mrb_value resume_slowly(mrb_state *mrb, mrb_value object, mrb_in
 }
 
 MRB_API mrb_value mrb_fiber_resume(mrb_state *mrb, mrb_value object, mrb_int argc, const mrb_value *argv) {
-  struct mrb_fiber *fiber = fiber_of(mrb, object);
-  if (UNLIKELY(fiber->status != MRB_FIBER_SUSPENDED || argc > 1 || in_host(mrb))) {
+  struct mrb_fiber *fiber = (struct mrb_fiber *)((struct RFiber *)mrb_ptr(object))->cxt;
+  if (UNLIKELY(!fiber || fiber->status != MRB_FIBER_SUSPENDED || argc > 1 || in_host(mrb))) {
     return resume_slowly(mrb, object, argc, argv, FALSE);
   }
   return resume_with(mrb, fiber, argc ? argv[0] : NIL);
 }
 
+static NOINLINE mrb_value yield_slowly(mrb_state *mrb, mrb_int argc, const mrb_value *argv) {
+  if (!mrb->fiber->resumer) mrb_raise(mrb, E_FIBER_ERROR, "attempt to yield on a not resumed fiber");
+  mrb_value value = pack_arguments(mrb, argc, argv);
+  return mrb_fiber_yield(mrb, 1, &value);
+}
+
 MRB_API mrb_value mrb_fiber_yield(mrb_state *mrb, mrb_int argc, const mrb_value *argv) {
   struct mrb_fiber *resumer = mrb->fiber->resumer;
-  if (UNLIKELY(!resumer)) mrb_raise(mrb, E_FIBER_ERROR, "attempt to yield on a not resumed fiber");
-  mrb_value value = pack_arguments(mrb, argc, argv);
+  if (UNLIKELY(!resumer || argc > 1)) return yield_slowly(mrb, argc, argv);
   mrb->fiber->resumer = NULL;
-  return switch_to(mrb, resumer, value, MRB_FIBER_SUSPENDED);
+  return switch_to(mrb, resumer, argc ? argv[0] : NIL, MRB_FIBER_SUSPENDED);
 }
 
 /* The Fiber class */
@@ -254,7 +275,7 @@ static mrb_value initialize(mrb_state *mrb, mrb_value self, mrb_value block) {
   block = mrb_vm_keep_block(mrb, block);
   mrb_value storage = mrb_nil_p(mrb->fiber->storage) ? NIL : mrb_hash_dup(mrb, mrb->fiber->storage);
   struct mrb_fiber *fiber = mrb_malloc(mrb, sizeof(struct mrb_fiber));
-  *fiber = (struct mrb_fiber){.frame = &mrb->vm->base_frame.frame, .block = block, .storage = storage};
+  *fiber = (struct mrb_fiber){.fields.context.ci = &mrb->vm->base_frame, .block = block, .storage = storage};
   attach(mrb, mrb_ptr(self), fiber);
   return self;
 }
@@ -397,8 +418,8 @@ static void mark_contents(mrb_state *mrb, const struct mrb_fiber *fiber) {
   if (fiber->resumer) mrb_gc_mark(mrb, (struct RBasic *)fiber->resumer->object);
   if (fiber->status == MRB_FIBER_RESUMED) mrb_gc_mark(mrb, (struct RBasic *)fiber->resumed->object);
   if (fiber == mrb->fiber || !fiber->stack) return;
-  mrb_gc_mark_value(mrb, fiber->errinfo);
-  for (int i = 0; i < fiber->arena_idx; i++) mrb_gc_mark(mrb, fiber->arena[i]);
+  mrb_gc_mark_value(mrb, fiber->fields.errinfo);
+  for (int i = 0; i < fiber->arena.count; i++) mrb_gc_mark(mrb, fiber->arena.objects[i]);
   mrb_gc_scan_range(mrb, fiber->sp, fiber->stack + STACK_BYTES);
 }
 

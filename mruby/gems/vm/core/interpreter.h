@@ -5,21 +5,24 @@
 #include <mruby/vm_internal.h>
 #include <mruby/irep.h>
 
-/* Those that have no note do what the opcode of that name does. */
-#define INSTRUCTIONS(X)                                                                                   \
-  X(MOVE)                                                                                                 \
-  X(LOAD)                                                                                                 \
-  /* any constant value */ X(LOAD_AND_SKIP) /* a literal that has been made once */                       \
-  X(GETGV)                                                                                                \
-  X(SETGV) X(GET_MATCH) X(SET_MATCH) X(GET_ERRINFO) X(GETIV) X(SETIV) X(GETCV) X(SETCV) X(GETCONST)       \
-      X(SETCONST) X(GETMCNST) X(SETMCNST) X(GETUPVAR) X(SETUPVAR) X(GETIDX) X(SETIDX) X(JMP) X(JMPIF)     \
-          X(JMPNOT) X(JMPNIL) X(LEAVE) /* a jump out of a protected region or a rescue clause */          \
-      X(EXCEPT) X(RESCUE) X(RAISEIF) X(SEND) /* with plain arguments only */ X(SEND_GENERAL) X(SEND_ONCE) \
-          X(YIELD) X(KEY_P) X(RETURN) X(RETURN_ENSURED) X(RETURN_BLK) X(BREAK) X(BLKPUSH) X(ADD) X(ADDI)  \
-              X(SUB) X(SUBI) X(MUL) X(DIV) X(EQ) X(LT) X(LE) X(GT) X(GE) X(ARRAY) X(ARYCAT) X(ARYPUSH)    \
-                  X(ARYSPLAT) X(AREF) X(ASET) X(APOST) X(INTERN) X(STRING) X(STRCAT) X(HASH) X(HASHADD)   \
-                      X(HASHCAT) X(BLOCK) X(RANGE) X(CLASS) X(MODULE) X(EXEC) X(DEF) X(ALIAS) X(UNDEFINE) \
-                          X(SCLASS) X(TCLASS) X(ERR)
+/* Each does what the opcode of that name does, except:
+ *   LOAD            loads any constant value
+ *   LOAD_AND_SKIP   loads a literal that SEND_ONCE has made
+ *   LEAVE           jumps out of a protected region or a rescue clause
+ *   SEND            has plain arguments only; SEND_GENERAL has any
+ *   RETURN_ENSURED  returns through ensure clauses */
+/* clang-format off */
+#define INSTRUCTIONS(X) \
+  X(MOVE) X(LOAD) X(LOAD_AND_SKIP) X(GETGV) X(SETGV) X(GET_MATCH) X(SET_MATCH) X(GET_ERRINFO) \
+  X(GETIV) X(SETIV) X(GETCV) X(SETCV) X(GETCONST) X(SETCONST) X(GETMCNST) X(SETMCNST) \
+  X(GETUPVAR) X(SETUPVAR) X(GETIDX) X(SETIDX) X(JMP) X(JMPIF) X(JMPNOT) X(JMPNIL) X(LEAVE) \
+  X(EXCEPT) X(RESCUE) X(RAISEIF) X(SEND) X(SEND_GENERAL) X(SEND_ONCE) X(YIELD) X(KEY_P) \
+  X(RETURN) X(RETURN_ENSURED) X(RETURN_BLK) X(BREAK) X(BLKPUSH) \
+  X(ADD) X(ADDI) X(SUB) X(SUBI) X(MUL) X(DIV) X(EQ) X(LT) X(LE) X(GT) X(GE) \
+  X(ARRAY) X(ARYCAT) X(ARYPUSH) X(ARYSPLAT) X(AREF) X(ASET) X(APOST) X(INTERN) X(STRING) X(STRCAT) \
+  X(HASH) X(HASHADD) X(HASHCAT) X(BLOCK) X(RANGE) X(CLASS) X(MODULE) X(EXEC) X(DEF) X(ALIAS) X(UNDEFINE) \
+  X(SCLASS) X(TCLASS) X(ERR)
+/* clang-format on */
 
 #undef BLOCK
 enum operation {

@@ -6,6 +6,7 @@
 /* Opening and closing */
 
 mrb_state mrb_first_state;
+static struct mrb_vm first_vm; /* Untouched memory costs nothing to clear. */
 static mrb_bool first_state_taken;
 
 mrb_state *mrb_vm_claim_state(mrb_allocf allocate, void *data) {
@@ -17,7 +18,11 @@ void mrb_vm_open(mrb_state *mrb) {
   mrb->c = mrb->root_c = &mrb->context;
   mrb->stack_limit = HOST_STACK_LIMIT;
   mrb->method_serial = mrb->constant_serial = 1;
-  mrb->vm = mrb_calloc(mrb, 1, sizeof(struct mrb_vm));
+  if (mrb == &mrb_first_state && !first_vm.base_frame.frame.site) {
+    mrb->vm = &first_vm;
+  } else {
+    mrb->vm = mrb_calloc(mrb, 1, sizeof(struct mrb_vm));
+  }
   mrb->vm->base_frame.frame.site = &mrb_vm_cfunc_site;
   mrb->frame = &mrb->vm->base_frame.frame;
   mrb_vm_open_fibers(mrb);
@@ -30,7 +35,7 @@ void mrb_vm_close(mrb_state *mrb) {
   if (mrb->vm) {
     mrb_vm_close_fibers(mrb);
     mrb_iv_table_free(mrb, mrb->vm->symbol_procs);
-    mrb_free(mrb, mrb->vm);
+    if (mrb->vm != &first_vm) mrb_free(mrb, mrb->vm);
   }
   if (mrb == &mrb_first_state) {
     __atomic_clear(&first_state_taken, __ATOMIC_RELEASE);

@@ -2,7 +2,7 @@
 #include <mruby/vm_internal.h>
 
 /* A table's index follows its entries: 2 * capacity cells, each 0 or an entry's position plus 1. */
-static uint32_t *index_cell(const mt_tbl *table, mrb_sym name) {
+ALWAYS_INLINE uint32_t *index_cell(const mt_tbl *table, mrb_sym name) {
   uint32_t *index = (uint32_t *)(table->entries + table->capacity);
   uint32_t mask = 2 * table->capacity - 1;
   uint32_t at = (name * 2654435761u >> 12) & mask;
@@ -20,10 +20,10 @@ static mrb_target *find_entry(const struct RClass *c, mrb_sym name) {
   return position ? &c->mt->entries[position - 1] : NULL;
 }
 
-static void make_room(mrb_state *mrb, struct RClass *c) {
+static NOINLINE void make_room(mrb_state *mrb, struct RClass *c) {
   uint32_t live = 0;
   EACH_METHOD(entry, c) live++;
-  uint32_t capacity = 4;
+  uint32_t capacity = mrb->vm->opened ? 4 : 16;
   while (capacity < 2 * live) capacity *= 4;
   mt_tbl *table = mrb_malloc(mrb, sizeof(mt_tbl) + storage_size(capacity));
   *table = (mt_tbl){(mrb_target *)(table + 1), 0, capacity};
@@ -112,17 +112,23 @@ void mrb_vm_check_modifiable(mrb_state *mrb, struct RClass *c) {
   mrb_check_frozen(mrb, c);
 }
 
-void mrb_vm_store_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_target target) {
-  if (mrb->vm->opened) mrb_vm_check_modifiable(mrb, c);
-  if (!c->mt || c->mt->used == c->mt->capacity) make_room(mrb, c);
+ALWAYS_INLINE void store(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_target target) {
+  mrb_bool opened = mrb->vm->opened;
+  if (opened) mrb_vm_check_modifiable(mrb, c);
+  if (UNLIKELY(!c->mt || c->mt->used == c->mt->capacity)) make_room(mrb, c);
   uint32_t *cell = index_cell(c->mt, name);
   if (!*cell) *cell = ++c->mt->used;
   target.name = name;
   target.owner = c;
-  target.builtin = !mrb->vm->opened && target.kind != MRB_TARGET_MISSING;
+  target.builtin = !opened && target.kind != MRB_TARGET_MISSING;
   c->mt->entries[*cell - 1] = target;
   if (has_proc(&target)) mrb_gc_barrier(mrb, c, mrb_obj_value(target.u.proc));
-  mrb_vm_method_changed(mrb, c, name);
+  mrb->method_serial++;
+  if (opened || mrb->method_changed) mrb_vm_method_changed(mrb, c, name);
+}
+
+void mrb_vm_store_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_target target) {
+  store(mrb, c, name, target);
 }
 
 static mrb_bool is_always_private(mrb_state *mrb, const struct RClass *c, mrb_sym name) {
@@ -243,9 +249,8 @@ MRB_API void mrb_vm_define_attribute(mrb_state *mrb, struct RClass *c, mrb_sym n
 static void define_function(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_func_t func, uint8_t flags,
                             enum mrb_visibility visibility) {
   if (is_always_private(mrb, c, name)) visibility = MRB_PRIVATE;
-  mrb_vm_store_method(
-      mrb, c, name,
-      (mrb_target){.u.func = func, .kind = MRB_TARGET_CFUNC, .visibility = visibility, .flags = flags});
+  store(mrb, c, name,
+        (mrb_target){.u.func = func, .kind = MRB_TARGET_CFUNC, .visibility = visibility, .flags = flags});
 }
 
 void mrb_vm_define_builtin(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_func_t func, int arity,

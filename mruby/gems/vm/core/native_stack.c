@@ -74,6 +74,9 @@ void mrb_vm_unmap_stacks(mrb_state *mrb) {
 
 void mrb_vm_stack_start(void);
 
+#define UNDEF_WORD "20"
+_Static_assert(MRB_Qundef == 20, "UNDEF_WORD");
+
 #define ASM_FUNCTION(name, code)                                                              \
   __asm__(".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name \
           ",%function\n" #name ":\n" code ".size " #name ",.-" #name "\n.popsection\n")
@@ -85,9 +88,12 @@ enum { SAVED_FUNCTION = 3, SAVED_ARGUMENT = 4, SAVED_RETURN = 6, SAVED_WORDS = 7
 
 ASM_FUNCTION(mrb_vm_switch_stack,
              "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
-             "mov %rsp, (%rdi); mov %rsi, %rsp\n"
+             "mov %rsp, (%rsi); mov %rcx, %rsp\n"
              "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-             "mov %rdx, %rax; ret\n");
+             "cmp $" UNDEF_WORD
+             ", %rdx; je mrb_vm_receive_news\n"
+             /* A `ret` here would always be mispredicted. */
+             "mov %rdx, %rax; pop %rcx; jmp *%rcx\n");
 ASM_FUNCTION(mrb_vm_stack_start,
              ".cfi_startproc\n.cfi_undefined rip\n"
              "mov %rbx, %rdi; call *%r12; ud2\n"
@@ -103,11 +109,14 @@ ASM_FUNCTION(
     "stp x19, x20, [sp]; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
     "stp x25, x26, [sp, #48]; stp x27, x28, [sp, #64]; stp x29, x30, [sp, #80]\n"
     "stp d8, d9, [sp, #96]; stp d10, d11, [sp, #112]; stp d12, d13, [sp, #128]; stp d14, d15, [sp, #144]\n"
-    "mov x3, sp; str x3, [x0]; mov sp, x1\n"
+    "mov x4, sp; str x4, [x1]; mov sp, x3\n"
     "ldp x19, x20, [sp]; ldp x21, x22, [sp, #16]; ldp x23, x24, [sp, #32]\n"
     "ldp x25, x26, [sp, #48]; ldp x27, x28, [sp, #64]; ldp x29, x30, [sp, #80]\n"
     "ldp d8, d9, [sp, #96]; ldp d10, d11, [sp, #112]; ldp d12, d13, [sp, #128]; ldp d14, d15, [sp, #144]\n"
-    "add sp, sp, #160; mov x0, x2; ret\n");
+    "add sp, sp, #160; cmp x2, #" UNDEF_WORD
+    "; b.eq 1f\n"
+    "mov x0, x2; ret\n"
+    "1: b mrb_vm_receive_news\n");
 ASM_FUNCTION(mrb_vm_stack_start,
              ".cfi_startproc\n.cfi_undefined x30\n"
              "mov x0, x19; blr x20; brk #0\n"

@@ -31,8 +31,9 @@ void mrb_vm_unmap_stacks(mrb_state *);
 void *mrb_vm_prepare_stack(char *stack, void (*start)(mrb_state *), mrb_state *);
 
 /* Pushes the registers that calls preserve, stores the stack pointer in *save and continues at `resume`,
- * where an earlier call to this function returns `value`. */
-mrb_value mrb_vm_switch_stack(void **save, void *resume, mrb_value value);
+ * where an earlier call to this function returns `value`, or for undef what mrb_vm_receive_news does. */
+mrb_value mrb_vm_switch_stack(mrb_state *, void **save, mrb_value value, void *resume);
+__attribute__((visibility("hidden"), used)) mrb_value mrb_vm_receive_news(mrb_state *);
 
 #ifdef WITH_ASAN
 #include <sanitizer/common_interface_defs.h>

@@ -46,8 +46,8 @@ MRB_API void mrb_vm_undef(mrb_state *mrb, struct RProc *running, mrb_sym name) {
 MRB_API mrb_bool mrb_vm_rescues(mrb_state *mrb, mrb_value thrown, mrb_value klass) {
   if (mrb_break_p(thrown)) return FALSE;
   if (!is_module(klass)) mrb_raise(mrb, E_TYPE_ERROR, "class or module required for rescue clause");
-  if (cached_method(mrb, class_of(mrb, klass), MRB_OPSYM(eqq))->owner == mrb->module_class &&
-      mrb_vm_builtin_p(mrb, klass, MRB_OPSYM(eqq))) {
+  const mrb_target *test = cached_method(mrb, class_of(mrb, klass), MRB_OPSYM(eqq));
+  if (test->builtin && test->owner == mrb->module_class) {
     return mrb_obj_is_kind_of(mrb, thrown, mrb_class_ptr(klass));
   }
   return mrb_test(call_method(mrb, klass, MRB_OPSYM(eqq), 1, &thrown));
