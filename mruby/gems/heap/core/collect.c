@@ -14,6 +14,7 @@ enum {
   MALLOC_PER_OLD = 16,
   STEP_BYTES = 16 << 10,     // allocated between incremental steps
   RELEASE_COST = 256 << 10,  // of giving back a chunk, in bytes marked
+  GROWTH_MAX_BYTES = 32 << 20,
   GRAY_MIN_CAPACITY = 1024,
   DEFAULT_INTERVAL_RATIO = 160,
   DEFAULT_STEP_RATIO = 200,
@@ -112,12 +113,12 @@ static size_t next_headroom(const mrb_heap *heap) {
   return larger(limit, heap->old_bytes + HEADROOM_MIN_BYTES) - heap->old_bytes;
 }
 
-static void end_full(mrb_state *mrb) {
+static void end_full(mrb_state *mrb, size_t min_headroom) {
   mrb_heap *heap = mrb->gc.heap;
   heap->phase = MRB_GC_STATE_ROOT;
   heap->stats.full++;
   mrb->gc.live = heap->old_objects;
-  heap->headroom = next_headroom(heap);
+  heap->headroom = larger(next_headroom(heap), min_headroom);
   heap->limit = heap->old_bytes + heap->headroom;
   grant(heap, heap->generational ? smaller(heap->nursery, heap->headroom) : heap->headroom);
 }
@@ -128,12 +129,14 @@ static void finish_incremental(mrb_state *mrb) {
   if (heap->phase != MRB_GC_STATE_SWEEP) return;
   mrb_heap_sweep(mrb, SIZE_MAX);
   mrb_heap_close_runs(mrb);
-  end_full(mrb);
+  end_full(mrb, 0);
 }
 
 static void collect_full(mrb_state *mrb, full_reason reason) {
   mrb_heap *heap = mrb->gc.heap;
   finish_incremental(mrb);
+  size_t old_bytes = heap->old_bytes;
+  mrb_bool was_full = old_bytes + heap->headroom / LAST_SHARE > heap->limit;
   if (heap->permissions && reason != FULL_EMERGENCY) heap->mode = TRACE_MARK_AND_PIN;
   begin_full(mrb);
   end_marking(mrb);
@@ -144,7 +147,9 @@ static void collect_full(mrb_state *mrb, full_reason reason) {
   free_stack(mrb, &heap->misfits);
   free_stack(mrb, &heap->raw_words);
   shrink_gray(mrb);
-  end_full(mrb);
+  // If next to nothing old had died, the program is still building its data: let the heap triple.
+  mrb_bool growing = reason == FULL_AUTOMATIC && was_full && heap->old_bytes >= old_bytes - old_bytes / 16;
+  end_full(mrb, growing ? smaller(2 * heap->old_bytes, GROWTH_MAX_BYTES) : 0);
   size_t spare_bytes = reason == FULL_AUTOMATIC ? heap->headroom : NURSERY_MIN_BYTES;
   mrb_heap_release(mrb, reason == FULL_EMERGENCY ? 0 : spare_bytes, SIZE_MAX);
   // The caller of malloc may go on filling a new object without barriers.
@@ -167,7 +172,7 @@ static void step(mrb_state *mrb) {
       break;
     case MRB_GC_STATE_SWEEP:
       if (mrb_heap_sweep(mrb, work) && mrb_heap_release(mrb, next_headroom(heap), work / RELEASE_COST + 1)) {
-        end_full(mrb);
+        end_full(mrb, 0);
         return;
       }
       break;

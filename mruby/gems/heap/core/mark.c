@@ -243,6 +243,13 @@ static void trace_other_types(mrb_state *mrb, struct RBasic *object) {
   mrb_heap_mark_table(mrb, mrb_obj_iv_table(object));
 }
 
+// The number of leading elements, in fours, that are fixnums. Tables of them are common and large.
+MRB_HEAP_INLINE size_t leading_fixnums(const struct RArray *a) {
+  const mrb_value *four = a->ptr, *end = four + (a->len & ~3);
+  while (four < end && four[0].w & four[1].w & four[2].w & four[3].w & WORDBOX_FIXNUM_FLAG) four += 4;
+  return four - a->ptr;
+}
+
 // Visits an object's references, and returns the bytes of its buffer.
 MRB_HEAP_INLINE size_t trace(mrb_state *mrb, mrb_heap *heap, trace_mode mode, struct RBasic *object) {
   if (object->c) visit(mrb, heap, mode, (struct RBasic *)object->c, HOLD_LOOSE);
@@ -255,7 +262,8 @@ MRB_HEAP_INLINE size_t trace(mrb_state *mrb, mrb_heap *heap, trace_mode mode, st
   }
   if (object->tt == MRB_TT_ARRAY || object->tt == MRB_TT_STRUCT) {
     struct RArray *a = (struct RArray *)object;
-    visit_slots(mrb, heap, mode, a->ptr, a->len);
+    size_t skipped = leading_fixnums(a);
+    visit_slots(mrb, heap, mode, a->ptr + skipped, a->len - skipped);
     if (UNLIKELY(object->gc & MRB_GC_SIDE_IVARS)) mrb_heap_mark_table(mrb, mrb_obj_iv_table(object));
     return ARY_EMBED_P(a) ? 0 : mrb_ary_buffer_bytes(a);
   }
@@ -310,9 +318,11 @@ MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots
   }
   if (object->tt != MRB_TT_ARRAY) return FALSE;
   const struct RArray *a = (struct RArray *)object;
-  *slots = a->ptr;
-  *count = a->len;
-  return ARY_EMBED_P(a) && !oversized_p(a, a->len * sizeof(mrb_value));
+  if (!ARY_EMBED_P(a) || oversized_p(a, a->len * sizeof(mrb_value))) return FALSE;
+  size_t skipped = leading_fixnums(a);
+  *slots = a->ptr + skipped;
+  *count = a->len - skipped;
+  return TRUE;
 }
 
 MRB_HEAP_INLINE struct RBasic **push_objects(struct RBasic **top, const mrb_value *slots, size_t count) {
