@@ -14,8 +14,10 @@
 
 /* Enough for Ruby to recurse 10,000 deep through a method, an iterator and a block. Pages are committed only
  * when they are touched. */
-#if defined(WITH_ASAN) || !defined(__OPTIMIZE__)
+#if defined(WITH_ASAN)
 #define STACK_BYTES ((size_t)60 << 20) /* The sanitizer cannot unwind more than 64 MiB. */
+#elif !defined(__OPTIMIZE__)
+#define STACK_BYTES ((size_t)96 << 20)
 #else
 #define STACK_BYTES ((size_t)24 << 20)
 #endif
