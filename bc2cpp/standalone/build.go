@@ -29,20 +29,45 @@ type Options struct {
 	Log      io.Writer // for warnings and dumps
 }
 
-// Build writes a native program to output, or leaves output as it was.
-func (in *Installation) Build(ctx context.Context, options Options, output string) error {
-	set, err := in.gemSet(options.Gems)
-	if err != nil {
-		return err
+// prepare gathers the compiler's input.
+func (in *Installation) prepare(ctx context.Context, options Options) (input compile.Input, set GemSet, err error) {
+	if set, err = in.gemSet(options.Gems); err != nil {
+		return input, set, err
 	}
-	input := compile.Input{
+	input = compile.Input{
 		Open: set.Open, Shards: shards, Disable: options.Disable, LineDirectives: options.Debug,
 		Verify: options.Verify, Dump: options.Dump, Log: options.Log,
 	}
-	if input.Core, err = in.core(set); err != nil {
-		return err
+	if input.Core, err = in.core(set); err == nil {
+		err = collect(ctx, filepath.Join(in.prefix, "bin", "mrbc"), options, &input)
 	}
-	if err := collect(ctx, filepath.Join(in.prefix, "bin", "mrbc"), options, &input); err != nil {
+	return input, set, err
+}
+
+func translate(ctx context.Context, input compile.Input, options Options) ([][]byte, error) {
+	files, err := compile.Compile(ctx, input)
+	if err == nil && options.SaveCpp != "" {
+		_, err = writeCpp(options.SaveCpp, files)
+	}
+	return files, err
+}
+
+// Explain returns what the compiler makes of a program's calls, without building it.
+func (in *Installation) Explain(ctx context.Context, options Options) ([]compile.Remark, error) {
+	input, _, err := in.prepare(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	var remarks []compile.Remark
+	input.Explain = func(remark compile.Remark) { remarks = append(remarks, remark) }
+	_, err = translate(ctx, input, options)
+	return remarks, err
+}
+
+// Build writes a native program to output, or leaves output as it was.
+func (in *Installation) Build(ctx context.Context, options Options, output string) error {
+	input, set, err := in.prepare(ctx, options)
+	if err != nil {
 		return err
 	}
 	if err := checkOutput(output, input.Sources); err != nil {
@@ -55,14 +80,9 @@ func (in *Installation) Build(ctx context.Context, options Options, output strin
 	}
 	defer os.RemoveAll(dir)
 
-	files, err := compile.Compile(ctx, input)
+	files, err := translate(ctx, input, options)
 	if err != nil {
 		return err
-	}
-	if options.SaveCpp != "" {
-		if _, err := writeCpp(options.SaveCpp, files); err != nil {
-			return err
-		}
 	}
 	files = slices.DeleteFunc(files, func(code []byte) bool { return code == nil })
 	// Largest first, so that no core starts a long job last.

@@ -19,7 +19,14 @@ LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
 
 # Only a program's own code assumes a fixed address; mruby is shared with hosts.
 PROGRAM_FLAGS = ["-fno-pie"]
-PROGRAM_LINK_FLAGS = ["-no-pie"]
+PROGRAM_LINK_FLAGS = [
+    "-no-pie",
+    # Loading the shared C++ library slows every start. Bazel links with the C
+    # driver, which ignores -static-libstdc++, so the archive is named too.
+    "-static-libgcc",
+    "-static-libstdc++",
+    "-l:libstdc++.a",
+]
 
 CC_ATTRS = {
     "_fingerprint": attr.label(default = "@compiler_fingerprint//:fingerprint.txt", allow_single_file = True),

@@ -98,7 +98,7 @@ presym = rule(
 def _interpreter_impl(ctx):
     name = ctx.label.name
     gems = collect_gems(ctx.attr.gems)
-    srcs = [gem_init_source(ctx, name, gems)]
+    srcs = [gem_init_source(ctx, name, gems, ctx.attr.hosted)]
     loaders = ["#include <mruby.h>", "#include <mruby/irep.h>"]
     for unit in units_of(gems):
         array = unit.name + "_bytecode"
@@ -121,6 +121,7 @@ interpreter = rule(
     implementation = _interpreter_impl,
     attrs = _SOURCE_ATTRS | MRBC_ATTRS | GEM_INIT_ATTRS | {
         "gems": attr.label_list(providers = [MrubyGemInfo]),
+        "hosted": attr.bool(doc = "Whether srcs decide for themselves what the collector may move."),
         "libmruby": attr.label(providers = [CcInfo]),
         "_settings": attr.label(default = ":settings"),
     },

@@ -114,6 +114,14 @@ func TestRunPassesArgumentsAndStatus(t *testing.T) {
 	equal(t, f.run(3, "bc2cpp", "run", main, "-I", "a b"), "[\"-I\", \"a b\"]\ntrue\nbeside the script\n")
 }
 
+func TestExplainPutsDynamicCallsInLoopsFirst(t *testing.T) {
+	f := newFolder(t, map[string]string{"main.rb": "def twice(n) = n * 2\nsubject = Object.const_get(ARGV[0])\n9.times do |i|\n  twice(i)\n  subject.poke\nend\n"})
+	got := f.run(0, "bc2cpp", "explain", "main.rb")
+	if !strings.HasPrefix(got, "main.rb:5: poke: dynamic in a loop") || !strings.Contains(got, "main.rb:4: twice: inlined") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestUncaughtException(t *testing.T) {
 	f := newFolder(t, map[string]string{"main.rb": "def check\n  raise ArgumentError, 'no good'\nend\ncheck\n"})
 	got := f.run(1, "bc2cpp", "run", "main.rb")

@@ -28,15 +28,19 @@ func programFlags(synopsis string) (*pflag.FlagSet, *standalone.Options) {
 	return flags, options
 }
 
+func ownInstallation() (*standalone.Installation, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return standalone.Open(filepath.Dir(filepath.Dir(executable)))
+}
+
 // buildProgram cleans up after itself when it is interrupted.
 func buildProgram(ctx context.Context, options *standalone.Options, output string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	executable, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	installation, err := standalone.Open(filepath.Dir(filepath.Dir(executable)))
+	installation, err := ownInstallation()
 	if err != nil {
 		return err
 	}

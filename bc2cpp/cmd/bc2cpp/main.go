@@ -15,6 +15,7 @@ import (
 const usage = `Usage:
   bc2cpp build [OPTIONS] MAIN.rb [-o PROGRAM]   build a native program
   bc2cpp run [OPTIONS] MAIN.rb [ARGS...]        build a program and run it
+  bc2cpp explain [OPTIONS] MAIN.rb [--json]     say what became of each call in hot code
   bc2cpp switches                               list what --disable accepts
   bc2cpp translate @FILE                        turn bytecode into C++, for Bazel
 
@@ -46,6 +47,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return build(ctx, args[1:])
 	case "run":
 		return run(ctx, args[1:])
+	case "explain":
+		return explain(ctx, args[1:])
 	case "switches":
 		for _, name := range compile.Switches() {
 			fmt.Println(name)
