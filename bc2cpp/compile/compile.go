@@ -2,8 +2,8 @@
 package compile
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -11,10 +11,8 @@ import (
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/emit"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
-	"github.com/rules-mruby/rules_mruby/bc2cpp/lift"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/opt"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
-	"github.com/rules-mruby/rules_mruby/bc2cpp/rite"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
 )
 
@@ -107,7 +105,7 @@ func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.An
 	}
 	shards := make([]*emit.Shard, max(in.Shards, 1))
 	for i := range shards {
-		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", "of_"+in.Init, i), analysis.World, in.LineDirectives)
+		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", cmp.Or(in.Init, "main"), i), analysis.World, in.LineDirectives)
 	}
 	options := opt.Options{Disabled: in.Disable, Verify: in.Verify, Explain: in.Explain}
 	options.Observe = func(pass string, f *ir.Func) {
@@ -134,85 +132,4 @@ func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.An
 		}
 	}
 	return shards, nil
-}
-
-func liftAll(in Input) (core, files []*ir.Body, err error) {
-	// Core bodies are named for their bytecode, which a program and the compiled core have in common.
-	lifted := map[[sha256.Size]byte]*ir.Body{}
-	liftCore := func(sources []Source) (bodies []*ir.Body, err error) {
-		for _, source := range sources {
-			sum := sha256.Sum256(source.Bytecode)
-			if lifted[sum] == nil {
-				if lifted[sum], err = liftSource(source, lift.Options{Identity: string(sum[:])}); err != nil {
-					return nil, err
-				}
-			}
-			bodies = append(bodies, lifted[sum])
-		}
-		return bodies, nil
-	}
-	if core, err = liftCore(in.Core); err != nil {
-		return nil, nil, err
-	}
-	if in.Main == "" {
-		files, err = liftCore(in.Sources)
-		return core, files, err
-	}
-	mentioned := map[string]bool{}
-	for _, source := range in.Sources {
-		if irep, err := rite.Read(source.Bytecode); err == nil {
-			noteSymbols(irep, mentioned)
-		}
-	}
-	for _, source := range in.Sources {
-		file, err := liftSource(source, lift.Options{
-			Identity: in.Init + " " + source.Name, File: source.Name, Main: source.Name == in.Main,
-			Binding:   in.Open && (mentioned["binding"] || mentioned["eval"] || mentioned["instance_eval"] || mentioned["class_eval"] || mentioned["module_eval"]),
-			Reloads:   mentioned["remove_const"] && (mentioned["load"] || mentioned["$LOADED_FEATURES"]),
-			Protected: in.Open || mentioned["protected"],
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-		files = append(files, file)
-	}
-	return core, files, nil
-}
-
-func noteSymbols(irep *rite.Irep, mentioned map[string]bool) {
-	for _, name := range irep.Symbols {
-		mentioned[name] = true
-	}
-	for _, child := range irep.Children {
-		noteSymbols(child, mentioned)
-	}
-}
-
-func liftSource(source Source, options lift.Options) (*ir.Body, error) {
-	irep, err := rite.Read(source.Bytecode)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Name, err)
-	}
-	top, err := lift.File(irep, options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Name, err)
-	}
-	return top, nil
-}
-
-// Requires lists the calls in a file that load others.
-func Requires(bytecode []byte) ([]Require, error) {
-	top, err := liftSource(Source{"bytecode", bytecode}, lift.Options{File: "bytecode"})
-	if err != nil {
-		return nil, err
-	}
-	var requires []Require
-	top.Walk(func(body *ir.Body) {
-		body.Func.Each(func(v *ir.Value) {
-			if require, ok := world.AsRequire(v); ok {
-				requires = append(requires, require)
-			}
-		})
-	})
-	return requires, nil
 }

@@ -19,6 +19,7 @@ type Options struct {
 	Main      bool
 	Binding   bool // any block may be asked for its binding
 	Reloads   bool // a file may be run again to make other classes
+	OwnCall   bool // `call` may be redefined for a Proc, so `block.call` is no mere yield
 	Protected bool // some method may be protected, so calls carry their sender
 }
 

@@ -10,7 +10,7 @@ import (
 const tableSize = 8
 
 // tighten recovers what the source said from the instruction sequences that mrbc spells it with.
-func tighten(f *ir.Func) {
+func tighten(f *ir.Func, options Options) {
 	f.Fuse()
 	f.Sweep(false)
 	uses := f.Uses()
@@ -21,7 +21,7 @@ func tighten(f *ir.Func) {
 			v.ResolveArgs()
 			switch v.Op {
 			case ir.Send, ir.Super:
-				tightenCall(v, b.Values[:i], sole)
+				tightenCall(v, b.Values[:i], sole, options)
 			case ir.ToBlock:
 				if x := v.Args[0]; x.Op == ir.Promote {
 					v.ReplaceWith(x.Args[0])
@@ -64,7 +64,7 @@ func tighten(f *ir.Func) {
 // continued marks the Destructure for an element other than the first.
 const continued = 1
 
-func tightenCall(v *ir.Value, before []*ir.Value, sole func(*ir.Value, ir.Op) bool) {
+func tightenCall(v *ir.Value, before []*ir.Value, sole func(*ir.Value, ir.Op) bool, options Options) {
 	call, receiver, args := v.Call(), v.Args[0], v.Arguments()
 	if body, ok := v.BlockArgument().Aux.(*ir.Body); ok {
 		call.Breaks = body.Breaks
@@ -80,7 +80,7 @@ func tightenCall(v *ir.Value, before []*ir.Value, sole func(*ir.Value, ir.Op) bo
 	}
 	switch {
 	case v.Op == ir.Super:
-	case v.Name == "call" && receiver.Op == ir.Promote:
+	case v.Name == "call" && receiver.Op == ir.Promote && (receiver.Int == yielded || !options.OwnCall):
 		v.Op, v.Name, v.Args[0], call.Explicit = ir.Yield, "", receiver.Args[0], receiver.Int != yielded
 	case v.Name == "__frozen_literal" && receiver.Op == ir.NewString:
 		v.Op, v.Name, v.Args, v.Aux = ir.Literal, "", nil, receiver.Aux

@@ -39,7 +39,7 @@ func translate(s *scope, options Options) *ir.Func {
 	t.drain()
 	t.closeEnsures()
 	t.promoteRegisters()
-	tighten(t.f)
+	tighten(t.f, options)
 	t.f.Each(func(v *ir.Value) { s.NeedsProc = s.NeedsProc || v.Op == ir.Proc || s.Scoped })
 	return t.f
 }

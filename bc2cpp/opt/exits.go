@@ -67,6 +67,7 @@ func dropObjects(fn *function) {
 
 // pruneGeneric has the generic copy always make its calls, and drops it if nothing leads there.
 func pruneGeneric(fn *function) {
+	fn.f.Fuse()
 	if fn.Generic == nil {
 		return
 	}

@@ -168,6 +168,8 @@ func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates b
 		return false
 	} else if looping {
 		limit = methodInLoop
+	} else if body == in.Body {
+		limit = 2 * smallMethod
 	} else if maxGrowth-in.budget > straightGrowth {
 		limit = trivialMethod
 	}
@@ -179,10 +181,11 @@ func hasHandlers(f *ir.Func) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Kind == ir.Try })
 }
 
-// recurs reports whether the call is itself in the body's code. Core iterators nest all the time.
+// recurs reports whether the call is itself in an inlined copy of the body. A function may take in one
+// level of itself, and core iterators nest all the time.
 func recurs(v *ir.Value, body *ir.Body) bool {
 	for pos := v.Pos; pos != nil; pos = pos.InlinedIn {
-		if pos.Body == body {
+		if pos.Body == body && (pos.InlinedIn != nil || body.Env != nil) {
 			return true
 		}
 		if pos.Body.Kind == ir.BlockBody && !pos.Body.Core && body.Core {

@@ -103,7 +103,7 @@ func Optimise(root *ir.Body, analysis *prove.Analysis, options Options) ([]*ir.U
 
 func optimiseBody(body *ir.Body, analysis *prove.Analysis, options Options, covered bool) (*function, error) {
 	fn := &function{
-		Unit: &ir.Unit{Body: body, Hot: analysis.IsHot(body) && !covered}, Analysis: analysis, f: &ir.Func{Body: body},
+		Unit: &ir.Unit{Body: body, Hot: analysis.IsHot(body) && !covered && body.Func.Size() < maxSpeculated}, Analysis: analysis, f: &ir.Func{Body: body},
 		explain: options.Explain, inlined: map[*ir.Body]bool{}, slotNames: map[*ir.Value][]string{},
 	}
 	values, _ := fn.f.Import(body.Func)

@@ -271,6 +271,13 @@ func (a *Analysis) yield(c *call, block Type) Type {
 		switch {
 		case o.block != nil:
 			return a.enter(c, o.block, Type{})
+		case o.class.Kind == ir.ProcKind && o.name == "collector":
+			a.running.hot = true
+			if len(c.args) > 1 {
+				a.grow(o.element, a.tuple(a.made(c.site, "Array", "yielded"), c.args...))
+			} else {
+				a.grow(o.element, a.arg(c, 0))
+			}
 		case o.class.Kind == ir.SymbolKind:
 			return a.send(c.shifted(o.name), a.arg(c, 0))
 		case o.class.Name == "Method" && o.class.Builtin:

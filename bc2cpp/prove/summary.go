@@ -75,6 +75,13 @@ func (n native) sends(receiver Type, name string, args ...Type) Type {
 	return n.send(&call{site: n.site, name: name, args: args, block: Type{Bits: Nil}, depth: n.depth + 1}, receiver)
 }
 
+// yieldedBy is what an object's own `each` yields.
+func (n native) yieldedBy(collection Type) Type {
+	collector := n.made(n.site, "Proc", "collector")
+	n.send(&call{site: n.site, name: "each", block: n.of(collector), depth: n.depth + 1}, collection)
+	return n.read(collector.element)
+}
+
 // constantArgument returns an argument that is written as an Integer.
 func (n native) constantArgument(i int) (int64, bool) {
 	if n.site.Op != ir.Send || n.site.Name != n.name || i >= len(n.site.Arguments()) {
@@ -108,8 +115,8 @@ func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bo
 			keys = append(keys, "Enumerable#"+c.name)
 		}
 	}
-	if method.Owner.Name == "Enumerable" {
-		keys = keys[1:]
+	if method.Owner.Name == "Enumerable" && len(class) == 1 && !class[0].Builtin {
+		n.self = n.array(n.yieldedBy(self))
 	}
 	for _, key := range append(keys, "#"+c.name) {
 		if s := summaries[key]; s != nil {
