@@ -82,9 +82,10 @@ func simplify(f *ir.Func, v *ir.Value) *ir.Value {
 		}
 		v.Args[0] = raw(x)
 	case ir.Not:
-		if x.Op == ir.Const {
+		switch x.Op {
+		case ir.Const:
 			return f.Const(x.Is(false))
-		} else if x.Op == ir.Not {
+		case ir.Not:
 			return x.Args[0].Resolve()
 		}
 	case ir.Same:

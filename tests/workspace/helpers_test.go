@@ -136,8 +136,9 @@ func startCache(t *testing.T) (url string, stop func()) {
 	nginx := command(dir, "nginx", "-p", dir, "-c", "nginx.conf", "-e", "error.log")
 	check(t, nginx.Start())
 	stop = func() {
-		nginx.Process.Signal(syscall.SIGTERM)
-		nginx.Wait()
+		// A second call finds it gone.
+		_ = nginx.Process.Signal(syscall.SIGTERM)
+		_ = nginx.Wait()
 	}
 	t.Cleanup(stop)
 	for range 100 {

@@ -89,7 +89,7 @@ func killWorkerMidRequest(w *workspace) {
 			killed = syscall.Kill(worker, syscall.SIGKILL) == nil
 		}
 	}
-	build.Wait() // This build may fail; the next one must not.
+	_ = build.Wait() // This build may fail; the next one must not.
 	if !killed {
 		t.Error("no request reached the worker")
 	}

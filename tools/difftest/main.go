@@ -65,7 +65,7 @@ func parseOptions(arguments []string) (options, error) {
 		return o, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case len(o.engines) < 2:
 		return o, errors.New("give at least two of -ruby, -interpreter and -build")
-	case *build != "" && !(strings.Contains(*build, "{source}") && strings.Contains(*build, "{binary}")):
+	case *build != "" && (!strings.Contains(*build, "{source}") || !strings.Contains(*build, "{binary}")):
 		return o, errors.New("-build must mention {source} and {binary}")
 	case o.jobs < 1 || o.count < 1:
 		return o, errors.New("-jobs and -count must be at least 1")
