@@ -86,8 +86,10 @@ Value super_with(Here here, SuperSite& site, Value running, Value self, const Ar
       if (context->owner) {
         mrb_target target;
         mrb_vm_lookup_super(mrb, as<RProc>(running), {self}, &target);
-        if (target.kind != MRB_TARGET_MISSING)
-          site = {cached(c), cached(context->owner), context->name, method_epoch, target};
+        // The proc for a module's second place among the ancestors is made afresh, and nothing keeps it.
+        bool lasting = target.kind == MRB_TARGET_CFUNC ||
+                       (target.kind == MRB_TARGET_BODY && target.u.proc->owner->tt != MRB_TT_ICLASS);
+        if (lasting) site = {cached(c), cached(context->owner), context->name, method_epoch, target};
       }
       return mrb_vm_super(mrb, as<RProc>(running), {self}, argc, values(argv), keywords, {arguments.block});
     });

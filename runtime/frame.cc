@@ -84,6 +84,13 @@ Value run_catching_return(Frame& frame, Copy generic, REnv* target) {
   return mrb_vm_catch_return(state(), target, once, &run).w;
 }
 
+Value run_pieces(Frame& frame, const Copy* pieces) {
+  Value result;
+  do result = pieces[frame.point](frame);
+  while (result == kUndef);
+  return result;
+}
+
 Value break_from(Here here, Value proc, Value value) {
   if (is_lambda(proc)) return value;
   return call_mruby(here, [&](mrb_state* mrb) { mrb_vm_break(mrb, as<RProc>(proc), {value}); });

@@ -114,6 +114,9 @@ using Copy = Value (*)(Frame&);
 Value run_protected(Frame& frame, Copy typed, Copy generic, REnv* target);
 Value run_catching_return(Frame& frame, Copy generic, REnv* target);
 
+// Runs a long generic copy, given the piece that each point is in.
+Value run_pieces(Frame& frame, const Copy* pieces);
+
 // In a lambda these return the value.
 Value break_from(Here here, Value proc, Value value);
 Value return_from(Here here, Value proc, Value value);

@@ -17,11 +17,6 @@
 #define RB_COLD __attribute__((cold))
 #define RB_LIKELY(condition) __builtin_expect_with_probability(!!(condition), 1, 0.999)
 #define RB_UNLIKELY(condition) __builtin_expect_with_probability(!!(condition), 0, 0.999)
-#ifdef __clang__
-#define RB_UNOPTIMISED __attribute__((optnone))
-#else
-#define RB_UNOPTIMISED __attribute__((optimize("O0")))
-#endif
 
 namespace rb {
 

@@ -53,7 +53,7 @@ func (p *printer) mainFunction() string {
 	}
 	p.exitStubs()
 	p.function(p.Body)
-	target, attributes := p.returnTarget(), p.attributes(p.f.Size())
+	target, attributes := p.returnTarget(), map[bool]string{true: "RB_COLD "}[!p.Hot && p.Generic == nil]
 	opening := p.opening()
 	if calls || p.protected {
 		opening = "  check_stack(up);\n" + opening
@@ -71,57 +71,6 @@ func (p *printer) mainFunction() string {
 		opening += fmt.Sprintf("  s.%s = %[1]s;\n", name)
 	}
 	return p.text(header) + fmt.Sprintf("%s {\n%s  return run_protected(s, %s_main, %s, %s);\n}\n", signature(p.Body), opening, p.name, generic, target)
-}
-
-func (p *printer) genericFunction() string {
-	starts := map[*ir.Block]int{}
-	var reach func(*ir.Block, int)
-	reach = func(b *ir.Block, index int) {
-		start, reached := starts[b]
-		if !reached || index < start {
-			starts[b] = index
-		}
-		for _, succ := range b.Succs {
-			if !reached {
-				reach(succ, 0)
-			}
-		}
-	}
-	p.line("switch (s.point) {")
-	for i, at := range p.points.items {
-		reach(at.block, at.index)
-		p.line("case %d:", i+1)
-		for _, closure := range inDependencyOrder(p.resumes[at].Closures) {
-			p.line("  %s;", p.build(closure))
-		}
-		p.line("  goto p%d;", i+1)
-	}
-	p.line("default: __builtin_unreachable();\n  }")
-	for _, b := range p.f.Blocks {
-		if start, reached := starts[b]; reached {
-			p.block(b, start)
-		}
-	}
-	attribute := map[bool]string{false: "RB_COLD", true: "RB_UNOPTIMISED"}[p.f.Size() > 4*hugeFunction]
-	return p.text(fmt.Sprintf("%s RB_NOINLINE static Value %s_generic(Frame& frame) {\n  auto& s = static_cast<%[2]s_frame&>(frame);\n  check_stack(s.link.up);\n", attribute, p.name))
-}
-
-// inDependencyOrder puts each closure after those that it refers to.
-func inDependencyOrder(closures []*ir.Value) []*ir.Value {
-	var ordered []*ir.Value
-	var add func(*ir.Value)
-	add = func(v *ir.Value) {
-		if slices.Contains(closures, v) && !slices.Contains(ordered, v) {
-			for _, arg := range v.Args {
-				add(arg)
-			}
-			ordered = append(ordered, v)
-		}
-	}
-	for _, v := range closures {
-		add(v)
-	}
-	return ordered
 }
 
 func (p *printer) block(b *ir.Block, start int) {
@@ -203,7 +152,11 @@ func (p *printer) edge(from, to *ir.Block) string {
 	if landing := p.Reentry[ir.Edge{From: from, To: to}]; landing != nil {
 		writes = append(writes, fmt.Sprintf("if (!s.escaped) return s.hand_back(%d);", p.landings.numbers[landing]))
 	}
-	statements := strings.Join(slices.Concat(reads, writes, []string{fmt.Sprintf("goto b%d;", to.ID)}), " ")
+	jump := fmt.Sprintf("goto b%d;", to.ID)
+	if p.pieces[from] != p.pieces[to] {
+		jump = fmt.Sprintf("return s.hand_back(%d);", p.points.numbers[place{to, len(phis)}]+1)
+	}
+	statements := strings.Join(slices.Concat(reads, writes, []string{jump}), " ")
 	if len(reads) > 0 {
 		return "{ " + statements + " }"
 	}

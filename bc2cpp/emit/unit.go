@@ -18,6 +18,7 @@ type unit struct {
 	slots    map[*ir.Value]int // where the frame holds the generic values that outlive a switch of copies
 	points   table[place]
 	resumes  map[place]*ir.Resume
+	pieces   map[*ir.Block]int // which C++ function each generic block that can run is in
 	closures map[int]*ir.Value // by the generic copy's ID
 	landings table[*ir.Block]
 
@@ -30,12 +31,8 @@ type place struct {
 	index int
 }
 
-const (
-	// maxSharedEntry is the most parameters for which the runtime has an entry that any body can use.
-	maxSharedEntry = 4
-	// hugeFunction is the size from which optimising code that runs once costs more than it can save.
-	hugeFunction = 1500
-)
+// maxSharedEntry is the most parameters for which the runtime has an entry that any body can use.
+const maxSharedEntry = 4
 
 func takesBlock(body *ir.Body) bool { return body.Kind != ir.BlockBody || body.Signature.Block }
 
@@ -78,7 +75,7 @@ func (s *Shard) Add(optimised *ir.Unit) {
 	u.findEntries()
 	var generic string
 	if u.Generic != nil {
-		generic = u.newPrinter(u.Generic).genericFunction()
+		generic = u.genericFunction()
 	}
 	main := u.newPrinter(u.Main).mainFunction()
 	if hasHome(u.Body) {
@@ -211,16 +208,6 @@ func (u *unit) returnTarget() string {
 		return "is_lambda(s.proc) ? " + u.ownEnv() + " : nullptr"
 	}
 	return u.ownEnv()
-}
-
-func (u *unit) attributes(size int) string {
-	switch {
-	case !u.Hot && u.Generic == nil && size > hugeFunction:
-		return "RB_UNOPTIMISED "
-	case !u.Hot && u.Generic == nil:
-		return "RB_COLD "
-	}
-	return ""
 }
 
 func (u *unit) descriptor() {

@@ -106,6 +106,9 @@ type Slot struct {
 	Var *Variable
 }
 
+// PieceSize is about the most values that one C++ function of generic code holds.
+const PieceSize = 500
+
 // Unit is a body ready to be emitted.
 type Unit struct {
 	Body     *Body

@@ -48,6 +48,7 @@ type scope struct {
 	children []*scope
 	path     string
 	lambda   bool
+	module   bool
 	captured map[int]*ir.Variable // by register
 	assigned map[int]bool
 	readsAll bool // of a root: something in it sees every local variable
@@ -151,12 +152,19 @@ func (s *scope) discover(options Options) {
 			panic(unliftable("a child used twice"))
 		}
 		body.Once = body.Kind != ir.BlockBody && s.Once && s.Kind != ir.MethodBody && !repeated[i]
+		if body.Kind == ir.MethodBody && s.module && callsSuper(s.irep.Children[in.B]) {
+			body.Once = false // A module may be among a class's ancestors twice, with a proc for each place.
+		}
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s %d", name, taken[name])
 		}
 		s.children[in.B] = newScope(s.irep.Children[in.B], s, body, s.path+"/"+name, options)
-		s.children[in.B].lambda = in.Op == rite.Lambda
+		s.children[in.B].lambda, s.children[in.B].module = in.Op == rite.Lambda, in.Op == rite.Exec && code[max(i-1, 0)].Op == rite.Module
 	}
+}
+
+func callsSuper(irep *rite.Irep) bool {
+	return slices.ContainsFunc(irep.Code, func(in rite.Instruction) bool { return in.Op == rite.Super }) || slices.ContainsFunc(irep.Children, callsSuper)
 }
 
 func (s *scope) blockLabel() string {

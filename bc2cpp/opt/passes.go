@@ -70,7 +70,7 @@ type function struct {
 }
 
 // maxSpeculated is the size past which a body is only compiled generically, to keep the C++ compiler's work linear.
-const maxSpeculated = 6000
+const maxSpeculated = 4000
 
 // Optimise compiles a method, class body or top level, and the blocks in it.
 func Optimise(root *ir.Body, analysis *prove.Analysis, options Options) ([]*ir.Unit, error) {

@@ -23,7 +23,10 @@ type splitter struct {
 // back. Environments and blocks that only the generic copy has a use for become SSA values or vanish.
 func split(fn *function) {
 	generic := fn.f
-	if !fn.speculating && !hasHandlers(generic) {
+	if !fn.speculating && generic.Size() > ir.PieceSize {
+		handOver(fn)
+		return
+	} else if !fn.speculating && !hasHandlers(generic) {
 		fn.Main = generic
 		return
 	}
@@ -57,6 +60,37 @@ func split(fn *function) {
 	resumed := s.addEntries()
 	s.liftVariables(resumed)
 	fn.f.Sweep(true)
+}
+
+// handOver leaves all of a long function to the generic copy, which can be emitted in pieces.
+func handOver(fn *function) {
+	generic := fn.f
+	for i := 0; i < len(generic.Blocks); i++ {
+		if b, at := generic.Blocks[i], ir.PieceSize; len(b.Values) > at+len(b.Phis()) {
+			b.End(ir.Goto, nil, b.Split(at+len(b.Phis())))
+		}
+	}
+	generic.Order()
+	fn.Generic, fn.Main, fn.Handlers = generic, &ir.Func{Body: fn.Body}, map[*ir.Block]*ir.Resume{}
+	fn.f = fn.Main
+	s := &splitter{function: fn, live: newLiveness(generic), twins: make([]*ir.Value, generic.NumValues())}
+	for _, b := range generic.Blocks {
+		if b.Kind == ir.Try {
+			fn.Handlers[b.Succs[1]] = s.resume(b.Succs[1], 0, s.live.in[b.Succs[1].ID])
+		}
+	}
+	entry, typed := generic.Blocks[0], fn.f.NewBlock(nil)
+	start := prologueLength(entry)
+	for _, v := range entry.Values[:start] {
+		s.twins[v.ID] = typed.Add(v.Op, v.Pos, ir.Map(v.Args, s.twin)...).With(v.Aux).At(int(v.Int))
+	}
+	s.live.walk(entry, func(index int, live ir.Set) {
+		if index == start {
+			point := s.point(typed, entry, start, live, s.twin)
+			typed.Add(ir.Check, nil, fn.f.Const(false)).Exit = point
+		}
+	})
+	typed.End(ir.Unreachable, nil)
 }
 
 // addPreheaders gives each loop one way in, from a block that leads nowhere else.
