@@ -56,6 +56,18 @@ Value call_on_nil(Here here) {
   return call_mruby(here, [&](mrb_state* mrb) { return mrb_funcall_id(mrb, {kNil}, MRB_SYM(call), 0); });
 }
 
+// Compiled code knows the proc that `def` made. An instance of a class's `dup`, or an object's `clone`, runs
+// a copy.
+RProc* copy_for(RClass* c, RProc* method) {
+  if (inherits(c, word(method->owner))) return method;
+  for (RClass* ancestor = c; ancestor; ancestor = ancestor->super) {
+    mrb_target target;
+    mrb_vm_lookup(state(), ancestor, method->name, &target);
+    if (target.kind == MRB_TARGET_BODY && target.u.proc->body.code == method->body.code) return target.u.proc;
+  }
+  return method;
+}
+
 // The arguments as they are if they fit the parameters, or else bound to them in `bound`.
 template <int kArgc>
 RB_INLINE const Value* parameters(const mrb_call* call, Value* bound) {
@@ -83,15 +95,15 @@ Value super_with(Here here, SuperSite& site, Value running, Value self, const Ar
       return invoke(here.enter(), site.target, self, argc, argv, keywords, arguments.block);
     }
     return call_mruby(here, [&](mrb_state* mrb) {
-      if (context->owner) {
-        mrb_target target;
-        mrb_vm_lookup_super(mrb, as<RProc>(running), {self}, &target);
-        // The proc for a module's second place among the ancestors is made afresh, and nothing keeps it.
-        bool lasting = target.kind == MRB_TARGET_CFUNC ||
-                       (target.kind == MRB_TARGET_BODY && target.u.proc->owner->tt != MRB_TT_ICLASS);
-        if (lasting) site = {cached(c), cached(context->owner), context->name, method_epoch, target};
+      RProc* method = context->owner ? copy_for(c, context) : context;
+      mrb_target target = {};
+      if (context->owner) mrb_vm_lookup_super(mrb, method, {self}, &target);
+      // The proc for a module's second place among the ancestors is made afresh, and nothing keeps it.
+      if (target.kind == MRB_TARGET_CFUNC ||
+          (target.kind == MRB_TARGET_BODY && target.u.proc->owner->tt != MRB_TT_ICLASS)) {
+        site = {cached(c), cached(context->owner), context->name, method_epoch, target};
       }
-      return mrb_vm_super(mrb, as<RProc>(running), {self}, argc, values(argv), keywords, {arguments.block});
+      return mrb_vm_super(mrb, method, {self}, argc, values(argv), keywords, {arguments.block});
     });
   });
 }

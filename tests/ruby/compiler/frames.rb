@@ -33,3 +33,7 @@ class Proc
   def call(*) = :replaced
 end
 2.times { p run { :plain } }
+
+original = Object.new
+def original.to_s = super.size > 0
+p original.clone.to_s
