@@ -10,10 +10,11 @@ namespace {
 RB_INLINE bool find_slot(IvarSite& site, Value self) {
   if (!is_heap(self) || as(self)->tt != MRB_TT_OBJECT) return false;
   RClass* c = as(self)->c;
-  if (RB_UNLIKELY(c->aux != site.class_number)) {
+  if (RB_UNLIKELY(c != site.c)) {
     int slot = mrb_class_ivar_lookup(state(), c, symbol_of(*site.name));
     if (slot < 0) return false;
-    site.class_number = c->aux, site.slot = slot;
+    enlist(site, [](Watcher* watcher) { static_cast<IvarSite*>(watcher)->c = nullptr; });
+    site.c = cached(c), site.slot = slot;
   }
   return site.slot < as<RObject>(self)->slot_count;
 }

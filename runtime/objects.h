@@ -7,6 +7,7 @@
 #include <mruby/string.h>
 
 #include "runtime/frame.h"
+#include "runtime/guard.h"
 
 namespace rb {
 
@@ -33,10 +34,12 @@ RB_INLINE void store_slot(Value object, int slot, Value value) {
   if (kBarrier) mrb_gc_barrier(state(), as(object), {value});
 }
 
-struct IvarSite {
+struct IvarSite : Watcher {
   const Value* name;
-  uint32_t class_number = UINT32_MAX;
+  RClass* c = nullptr;
   int slot = 0;
+
+  constexpr IvarSite(const Value* symbol) : name(symbol) {}
 };
 Value get_ivar(IvarSite& site, Value self);
 void set_ivar(Here here, IvarSite& site, Value self, Value value);

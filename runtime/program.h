@@ -8,8 +8,8 @@
 
 namespace rb {
 
-// Readies the state for a group of shards. `alone` says that no foreign C code will see its objects.
-void start(mrb_state* mrb, void (*bind_shards)(), bool alone);
+// Readies the state for a group of shards.
+void start(mrb_state* mrb, void (*bind_shards)());
 
 }  // namespace rb
 

@@ -66,7 +66,7 @@ void close(mrb_state* mrb) {
 
 uint32_t method_epoch;
 
-void start(mrb_state* mrb, void (*bind_shards)(), bool alone) {
+void start(mrb_state* mrb, void (*bind_shards)()) {
   if (mrb != state()) mrb_raise(mrb, E_RUNTIME_ERROR, "compiled Ruby runs in one mrb_state at a time");
   if (!registry) {
     registry = new Registry;
@@ -74,7 +74,6 @@ void start(mrb_state* mrb, void (*bind_shards)(), bool alone) {
     mrb->class_freed = class_freed;
     mrb_state_atexit(mrb, close);
   }
-  if (alone) mrb_gc_allow(mrb, MRB_GC_REEMBED | MRB_GC_MOVE);
   bind_shards();
 }
 

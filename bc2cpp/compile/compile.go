@@ -65,7 +65,7 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := emit.Program{Files: files, LoadPath: in.LoadPath, Init: in.Init, Open: in.Open}
+	program := emit.Program{Files: files, LoadPath: in.LoadPath, Init: in.Init}
 	program.Main = slices.IndexFunc(in.Sources, func(s Source) bool { return s.Name == in.Main })
 	var w *world.World
 	switch {

@@ -14,7 +14,6 @@ type Program struct {
 	Main     int // an index into Files, or -1 to run them all in order
 	LoadPath []string
 	Init     string // the C function to define; "" for main
-	Open     bool   // foreign C code is linked
 }
 
 // Data returns the file that starts the program and holds all line numbers.
@@ -46,7 +45,7 @@ func Data(p Program, shards []*Shard) []byte {
 	fmt.Fprintf(&out, "\nstatic void bind_shards() {\n%s}\n\n", &binds)
 	entry := "extern \"C\" void " + p.Init + "(mrb_state* mrb) {\n"
 	if p.Main < 0 {
-		entry += "  rb::start(mrb, rb::bind_shards, false);\n"
+		entry += "  rb::start(mrb, rb::bind_shards);\n"
 		for _, file := range p.Files {
 			entry += fmt.Sprintf("  mrb_vm_run_top(mrb, &rb::%s_body);\n", file.Name)
 		}
@@ -65,7 +64,7 @@ func writeProgram(out *bytes.Buffer, p Program) {
 	for i, file := range p.Files {
 		start := ""
 		if i == p.Main {
-			start = fmt.Sprintf("start(mrb, bind_shards, %t); ", !p.Open && p.Init == "")
+			start = "start(mrb, bind_shards); "
 		}
 		fmt.Fprintf(out, "  {%s, [](mrb_state* mrb) { %sreturn mrb_vm_run_top(mrb, &%s_body); }},\n", quote(file.File), start, file.Name)
 	}

@@ -23,15 +23,15 @@ type Shard struct {
 	World          *world.World
 	LineDirectives bool
 
-	declarations     map[string]bool
-	data, code       bytes.Buffer
-	symbols          table[string]
-	globals          table[string]
-	sites            table[site]
-	variables        table[string] // initialisers of caches, which sites with the same one share
-	guards, verdicts map[*ir.Guard]string
-	known            map[*ir.Assumption]string
-	serial           int
+	declarations        map[string]bool
+	data, code          bytes.Buffer
+	symbols             table[string]
+	globals             table[string]
+	sites               table[site]
+	variables           table[string] // initialisers of caches, which sites with the same one share
+	guards, verdicts    map[*ir.Guard]string
+	known               map[*ir.Assumption]string
+	serial, allocations int
 }
 
 // table numbers things in the order that they are first asked for.
@@ -77,12 +77,13 @@ func (s *Shard) Bytes() []byte {
 	out.WriteString(preamble)
 	fmt.Fprintf(&out, "extern const mrb_site %s_sites[];\nstatic constexpr const mrb_site* sites = %[1]s_sites;\n", s.Name)
 	fmt.Fprintf(&out, "static Value sym[%d];\nstatic mrb_value* global[%d];\n", len(s.symbols.items)+1, len(s.globals.items)+1)
+	fmt.Fprintf(&out, "static mrb_alloc_site allocation[%d];\n", s.allocations+1)
 	for _, declaration := range slices.Sorted(maps.Keys(s.declarations)) {
 		out.WriteString(declaration + ";\n")
 	}
 	out.Write(s.data.Bytes())
 	out.Write(s.code.Bytes())
-	fmt.Fprintf(&out, "\nvoid %s_bind() {\n  bind_symbols(sym, %s);\n  bind_globals(global, %s);\n}\n\n}  // namespace rb\n",
+	fmt.Fprintf(&out, "\nvoid %s_bind() {\n  __builtin_memset(allocation, 0, sizeof allocation);\n  bind_symbols(sym, %s);\n  bind_globals(global, %s);\n}\n\n}  // namespace rb\n",
 		s.Name, packNames(s.symbols.items), packNames(s.globals.items))
 	return out.Bytes()
 }
@@ -126,6 +127,11 @@ func (s *Shard) static(cppType, suffix string) string {
 	s.serial++
 	fmt.Fprintf(&s.data, "static %s d%d%s;\n", cppType, s.serial, suffix)
 	return fmt.Sprintf("d%d", s.serial)
+}
+
+func (s *Shard) allocationSite() string {
+	s.allocations++
+	return fmt.Sprintf("allocation[%d]", s.allocations-1)
 }
 
 // shared is static for a cache that every site with the same initialiser and scope may use.

@@ -358,7 +358,7 @@ func (p *printer) cached(v *ir.Value) string {
 		}
 	case ir.NewString:
 		if p.Hot && !p.generic {
-			return fmt.Sprintf("new_string(%s, %s)", p.static("mrb_alloc_site", ""), sized(v.Aux.(string)))
+			return fmt.Sprintf("new_string(%s, %s)", p.allocationSite(), sized(v.Aux.(string)))
 		}
 		return "new_string(" + sized(v.Aux.(string)) + ")"
 	case ir.Literal:
@@ -369,7 +369,7 @@ func (p *printer) cached(v *ir.Value) string {
 		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), p.static("Value", ""), p.literal(v.Aux), v.Int)
 	case ir.NewArray:
 		if len(v.Args) == 0 {
-			return "new_empty_array(" + p.static("mrb_alloc_site", "") + ")"
+			return "new_empty_array(" + p.allocationSite() + ")"
 		} else if p.Hot && !p.generic && len(v.Args) <= 8 {
 			return "new_small_array(" + p.commas(v.Args) + ")"
 		}
