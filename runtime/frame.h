@@ -29,6 +29,12 @@ struct ScopedFrame : Frame {
   void show(Value self, Value proc, REnv* env) { shown_self = self, shown_proc = proc, shown_env = env; }
 };
 
+// Keeps C data for as long as the frame, used or not: collecting it might close a file or drop a lock.
+RB_INLINE Value retain(volatile Value& slot, Value value) {
+  if (is_heap(value) && as(value)->tt == MRB_TT_CDATA) slot = value;
+  return value;
+}
+
 // A place in the source, in a running frame. Nothing is stored until something is called from it.
 struct Here {
   mrb_frame* frame;

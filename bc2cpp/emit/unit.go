@@ -20,6 +20,7 @@ type unit struct {
 	resumes  map[place]*ir.Resume
 	pieces   map[*ir.Block]int // which C++ function each generic block that can run is in
 	closures map[int]*ir.Value // by the generic copy's ID
+	retained int
 	landings table[*ir.Block]
 
 	// A protected unit runs under a catch point, so its frame belongs to a wrapper.
@@ -167,6 +168,9 @@ func (u *unit) frameStruct() {
 		} else {
 			fmt.Fprintf(&u.code, "  Block c%d;\n", id)
 		}
+	}
+	if u.retained > 0 {
+		fmt.Fprintf(&u.code, "  volatile Value retained[%d];\n", u.retained)
 	}
 	if len(u.slots) > 0 {
 		fmt.Fprintf(&u.code, "  Value r[%d];\n", len(u.slots))

@@ -318,6 +318,10 @@ func (p *printer) special(v *ir.Value) string {
 	case ir.Intrinsic:
 		return p.intrinsic(v)
 	case ir.Send, ir.Super, ir.Yield:
+		if v.Call().Retained {
+			p.retained++
+			return fmt.Sprintf("retain(s.retained[%d], %s)", p.retained-1, p.call(v))
+		}
 		return p.call(v)
 	case ir.CallDirect:
 		return fmt.Sprintf("%s(%s.enter(), %s)", p.function(v.Aux.(*ir.Body)), p.here(), p.commas(v.Args))

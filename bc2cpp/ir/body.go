@@ -126,6 +126,7 @@ type Call struct {
 	Keywords    []string // names of the last arguments
 	KeywordHash bool     // the last argument is a Hash of keywords
 	Breaks      bool     // the block is a literal that may `break`
+	Retained    bool     // asks a constant for something that a local variable then holds
 	Explicit    bool     // a Yield written as `block.call`
 }
 

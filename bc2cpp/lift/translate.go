@@ -160,6 +160,9 @@ func (t *translator) getFrom(owner *scope, register int) *ir.Value {
 }
 
 func (t *translator) setIn(owner *scope, register int, x *ir.Value) {
+	if x.Op == ir.Send && register > 0 && register <= len(owner.Locals) && (x.Args[0].Op == ir.GetConst || x.Args[0].Op == ir.GetConstIn) {
+		x.Call().Retained = true
+	}
 	env, variable := t.variable(owner, register)
 	t.stored[variable] = t.add(ir.Store, env, x).With(variable)
 }

@@ -37,3 +37,11 @@ end
 original = Object.new
 def original.to_s = super.size > 0
 p original.clone.to_s
+
+def descriptor_survives?
+  file = File.open("/dev/null")
+  number = file.fileno
+  3.times { Array.new(50) { |i| i.to_s }; GC.start }
+  File.exist?("/proc/self/fd/#{number}")
+end
+p descriptor_survives?
