@@ -32,7 +32,13 @@ end
 Holder = Struct.new(:item)
 
 def moving
-  rows = Array.new(COUNT) { |i| [array_of(4 + i % 61), string_of(28 + i)].push(*array_of(20)) }
+  # They grow only when all have been made, so that no allocation site foresees their sizes.
+  rows = Array.new(COUNT) { [[], +""] }
+  rows.each_with_index do |row, i|
+    row[0].concat(array_of(4 + i % 61))
+    row[1] << string_of(28 + i)
+    row.push(*array_of(20))
+  end
   by_index = rows.each_with_index.to_h { |row, i| [i, row[0]] }
   holders = rows.map { |row| Holder.new(row[1]) }
   check("moves are counted", GC.compact[:moved] >= COUNT * 2)
