@@ -36,7 +36,7 @@ Value open_class(Here here, Value running, Value outer, Value super, Value name,
   return call_mruby(here, [&](mrb_state* mrb) {
     mrb_value klass = mrb_vm_open_class(mrb, as<RProc>(running), {outer}, {super}, symbol_of(name));
     mrb_sym names[MRB_IVAR_SLOTS_MAX];
-    std::transform(ivars.begin(), ivars.end(), names, symbol_of);
+    std::transform(ivars.begin(), ivars.end(), names, [](Value name) { return symbol_of(name); });
     if (ivars.size()) mrb_class_declare_ivars(mrb, mrb_class_ptr(klass), names, ivars.size());
     return klass;
   });
