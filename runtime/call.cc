@@ -56,6 +56,12 @@ Value call_on_nil(Here here) {
   return call_mruby(here, [&](mrb_state* mrb) { return mrb_funcall_id(mrb, {kNil}, MRB_SYM(call), 0); });
 }
 
+RB_INLINE bool knows_target(const SuperSite& site, Value running, Value self) {
+  RProc* context = mrb_vm_context(as<RProc>(running));
+  return site.c == class_of(self) && site.owner == context->owner && site.name == context->name &&
+         site.epoch == method_epoch;
+}
+
 // Compiled code knows the proc that `def` made. An instance of a class's `dup`, or an object's `clone`, runs
 // a copy.
 RProc* copy_for(RClass* c, RProc* method) {
@@ -88,12 +94,10 @@ Value send_with(Here here, Cache& cache, Value self, const Arguments& arguments)
 
 Value super_with(Here here, SuperSite& site, Value running, Value self, const Arguments& arguments) {
   return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
+    if (knows_target(site, running, self))
+      return invoke(here.enter(), site.target, self, argc, argv, keywords, arguments.block);
     RProc* context = mrb_vm_context(as<RProc>(running));
     RClass* c = class_of(self);
-    if (site.c == c && site.owner == context->owner && site.name == context->name &&
-        site.epoch == method_epoch) {
-      return invoke(here.enter(), site.target, self, argc, argv, keywords, arguments.block);
-    }
     return call_mruby(here, [&](mrb_state* mrb) {
       RProc* method = context->owner ? copy_for(c, context) : context;
       mrb_target target = {};
@@ -106,6 +110,13 @@ Value super_with(Here here, SuperSite& site, Value running, Value self, const Ar
       return mrb_vm_super(mrb, method, {self}, argc, values(argv), keywords, {arguments.block});
     });
   });
+}
+
+template <class... Args>
+Value send_super(Here here, SuperSite& site, Value running, Value block, Value self, Args... args) {
+  auto direct = knows_target(site, running, self) ? direct_function(site.target, sizeof...(args)) : nullptr;
+  return direct ? call_as(direct, here.enter(), self, args..., block)
+                : super_with(here, site, running, self, {{args...}, 0, block, 0});
 }
 
 Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arguments) {
@@ -157,11 +168,12 @@ mrb_value enter_block(mrb_state*, const mrb_call* call) {
   return {call_direct(call->proc->body.code->direct, call->up, word(call->proc), kArgc, argv)};
 }
 
-#define RB_INSTANTIATE(argc, ...)                                     \
-  template Value send(Here, Cache&, Value, __VA_ARGS__);              \
-  template Value yield(Here, __VA_ARGS__);                            \
-  template Value call_block(Here, __VA_ARGS__);                       \
-  template mrb_value enter_method<argc>(mrb_state*, const mrb_call*); \
+#define RB_INSTANTIATE(argc, ...)                                         \
+  template Value send(Here, Cache&, Value, __VA_ARGS__);                  \
+  template Value send_super(Here, SuperSite&, Value, Value, __VA_ARGS__); \
+  template Value yield(Here, __VA_ARGS__);                                \
+  template Value call_block(Here, __VA_ARGS__);                           \
+  template mrb_value enter_method<argc>(mrb_state*, const mrb_call*);     \
   template mrb_value enter_block<argc>(mrb_state*, const mrb_call*)
 RB_INSTANTIATE(0, Value);
 RB_INSTANTIATE(1, Value, Value);

@@ -88,6 +88,8 @@ struct SuperSite {
   mrb_target target;
 };
 
+template <class... Args>
+Value send_super(Here here, SuperSite& site, Value running, Value block, Value self, Args... args);
 Value send_with(Here here, Cache& cache, Value self, const Arguments& arguments);
 Value send_array(Here here, Cache& cache, Value self, Value array, Value block);
 Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arguments);

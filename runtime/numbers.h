@@ -54,6 +54,14 @@ RB_INLINE bool shift_right(Int x, Int count, Int& result) {
   return count >= 0;
 }
 RB_INLINE Int bit_at(Int x, Int index) { return Value(index) < 64 ? x >> index & 1 : index > 0 && x < 0; }
+inline bool power(Int base, Int exponent, Int& result) {
+  if (exponent < 0) return false;
+  for (result = 1;; exponent >>= 1) {
+    if ((exponent & 1) && __builtin_mul_overflow(result, base, &result)) return false;
+    if (exponent <= 1) return true;
+    if (__builtin_mul_overflow(base, base, &base)) return false;
+  }
+}
 RB_INLINE bool absolute(Int x, Int& result) {
   result = Int(x < 0 ? -Value(x) : Value(x));
   return x != INT64_MIN;

@@ -19,16 +19,39 @@ RB_INLINE bool find_slot(IvarSite& site, Value self) {
   return site.slot < as<RObject>(self)->slot_count;
 }
 
+// The variable's place in the table of a module, or of an object that has no slot for it, or null.
+RB_INLINE Value* find_in_table(IvarSite& site, Value self) {
+  if (!is_heap(self)) return nullptr;
+  mrb_vtype type = as(self)->tt;
+  const iv_tbl* table = type == MRB_TT_OBJECT                           ? as<RObject>(self)->iv
+                        : type == MRB_TT_CLASS || type == MRB_TT_MODULE ? as<RClass>(self)->iv
+                                                                        : nullptr;
+  if (!table) return nullptr;
+  mrb_sym name = symbol_of(*site.name);
+  if (RB_UNLIKELY(site.position >= table->used || table->keys[site.position] != name)) {
+    mrb_value* found = mrb_iv_table_find(table, name);
+    if (!found) return nullptr;
+    site.position = uint32_t(found - table->values);
+  }
+  return &table->values[site.position].w;
+}
+
 }  // namespace
 
 Value get_ivar(IvarSite& site, Value self) {
-  return find_slot(site, self) ? or_nil(slots(self)[site.slot])
-                               : mrb_iv_get(state(), {self}, symbol_of(*site.name)).w;
+  if (find_slot(site, self)) return or_nil(slots(self)[site.slot]);
+  Value* place = find_in_table(site, self);
+  return place ? *place : mrb_iv_get(state(), {self}, symbol_of(*site.name)).w;
 }
 
 void set_ivar(Here here, IvarSite& site, Value self, Value value) {
-  if (find_slot(site, self) && !is_frozen(self))
-    return mrb_obj_slot_set(state(), as<RObject>(self), site.slot, {value});
+  if (is_heap(self) && !is_frozen(self)) {
+    if (find_slot(site, self)) return mrb_obj_slot_set(state(), as<RObject>(self), site.slot, {value});
+    if (Value* place = find_in_table(site, self)) {
+      *place = value;
+      return mrb_gc_barrier(state(), as(self), {value});
+    }
+  }
   call_mruby(here, [&](mrb_state* mrb) { mrb_iv_set(mrb, {self}, symbol_of(*site.name), {value}); });
 }
 

@@ -38,6 +38,7 @@ struct IvarSite : Watcher {
   const Value* name;
   RClass* c = nullptr;
   int slot = 0;
+  uint32_t position = 0;  // where a table last had the name
 
   constexpr IvarSite(const Value* symbol) : name(symbol) {}
 };

@@ -28,6 +28,8 @@ func (p *printer) call(v *ir.Value) string {
 		return fmt.Sprintf("yield%s(%s, %s)", inline, p.here(), spelled)
 	case v.Op == ir.Yield:
 		return fmt.Sprintf("yield_with(%s, %s, %t, %s)", p.here(), receiver, call.Explicit, p.arguments(v))
+	case v.Op == ir.Super && simple:
+		return fmt.Sprintf("send_super(%s, %s, %s, %s, %s)", p.here(), p.static("SuperSite", ""), p.tagged(last), p.tagged(block), spelled)
 	case v.Op == ir.Super:
 		return fmt.Sprintf("super_with(%s, %s, %s, %s, %s)", p.here(), p.static("SuperSite", ""), p.tagged(last), receiver, p.arguments(v))
 	}

@@ -116,6 +116,7 @@ const (
 	IntShl
 	IntShr
 	IntBit
+	IntPow
 	IntAbs
 	IntEq
 	IntLt
@@ -240,7 +241,7 @@ var ops = [opCount]opInfo{
 	IntDiv: {"IntDiv", Int, Checks}, IntMod: {"IntMod", Int, Checks},
 	IntAnd: {"IntAnd", Int, 0}, IntOr: {"IntOr", Int, 0}, IntXor: {"IntXor", Int, 0},
 	IntShl: {"IntShl", Int, Fails}, IntShr: {"IntShr", Int, Fails}, IntBit: {"IntBit", Int, 0},
-	IntAbs: {"IntAbs", Int, Fails}, IntEq: {"IntEq", Bool, 0}, IntLt: {"IntLt", Bool, 0}, IntLe: {"IntLe", Bool, 0},
+	IntPow: {"IntPow", Int, Checks}, IntAbs: {"IntAbs", Int, Fails}, IntEq: {"IntEq", Bool, 0}, IntLt: {"IntLt", Bool, 0}, IntLe: {"IntLe", Bool, 0},
 	IntCompare: {"IntCompare", Int, 0}, IntMin: {"IntMin", Int, 0}, IntMax: {"IntMax", Int, 0},
 	IntToFloat: {"IntToFloat", Float, 0}, ExactFloat: {"ExactFloat", Float, Fails},
 

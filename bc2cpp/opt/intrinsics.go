@@ -90,7 +90,12 @@ var (
 	hashSet    = primitive(ir.Primitive{Function: "hash_set", Rep: ir.Tagged, Effect: ir.Opaque}, anything, anything)
 	charCount  = primitive(ir.Primitive{Function: "string_size", Rep: ir.Int, Effect: ir.Reads})
 	equalText  = primitive(ir.Primitive{Function: "string_equal", Rep: ir.Bool, Effect: ir.Reads}, text)
-	isA        = &ir.Primitive{Function: "is_a", Rep: ir.Bool, Effect: ir.Reads}
+	clamp      = intrinsic{[]ir.Kind{integer, integer}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
+		s.builtin(integer, "<=>")
+		s.add(ir.Check, s.add(ir.IntLe, args[0], args[1]))
+		return s.add(ir.IntMin, s.add(ir.IntMax, x, args[0]), args[1])
+	}}
+	isA = &ir.Primitive{Function: "is_a", Rep: ir.Bool, Effect: ir.Reads}
 )
 
 // intrinsics are keyed by class, method and number of arguments. Operators on two numbers are in arithmetic.
@@ -102,15 +107,15 @@ var intrinsics = map[string]intrinsic{
 	"Integer#zero?/0": isZero, "Integer#positive?/0": from(ir.IntLt, int64(0)), "Integer#negative?/0": with(ir.IntLt, int64(0)),
 	"Integer#even?/0": then(with(ir.IntAnd, int64(1)), isZero),
 	"Integer#odd?/0":  then(with(ir.IntAnd, int64(1)), with(ir.IntEq, int64(1))),
-	"Integer#<=>/1":   op(ir.IntCompare, integer), "Integer#div/1": op(ir.IntDiv, integer),
+	"Integer#**/1":    op(ir.IntPow, integer), "Integer#pow/1": op(ir.IntPow, integer),
+	"Integer#between?/2": {clamp.params, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
+		return s.add(ir.IntEq, clamp.build(s, x, args), x)
+	}},
+	"Integer#<=>/1": op(ir.IntCompare, integer), "Integer#div/1": op(ir.IntDiv, integer),
 	"Integer#divmod/1": {[]ir.Kind{integer}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
 		return s.add(ir.NewArray, s.add(ir.IntDiv, x, args[0]), s.add(ir.IntMod, x, args[0]))
 	}},
-	"Integer#clamp/2": {[]ir.Kind{integer, integer}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
-		s.builtin(integer, "<=>")
-		s.add(ir.Check, s.add(ir.IntLe, args[0], args[1]))
-		return s.add(ir.IntMin, s.add(ir.IntMax, x, args[0]), args[1])
-	}},
+	"Integer#clamp/2": clamp,
 
 	"Float#-@/0": floatFunction("negate"), "Float#abs/0": floatFunction("fabs"), "Float#to_f/0": itself,
 	"Float#to_i/0": op(ir.FloatToInt), "Float#truncate/0": op(ir.FloatToInt),
@@ -171,11 +176,11 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 		return extreme
 	}
 	known, ok := intrinsics[fmt.Sprintf("%s#%s/%d", t.kind(), t.name, len(args))]
-	if !ok || t.name == "__items" && !s.intact(ir.ArrayKind, "each") {
+	if !ok || s.TypeOf(s.v).Bits&prove.Big != 0 && t.kind() == integer || t.name == "__items" && !s.intact(ir.ArrayKind, "each") {
 		return nil
 	}
 	for i, kind := range known.params {
-		index := kind == integer && t.name != "<=>" && (len(s.Classes(s.TypeOf(args[i]))) == 0 || s.MayBeInt(s.TypeOf(args[i])))
+		index := kind == integer && (t.kind() != integer || t.name == "[]") && (len(s.Classes(s.TypeOf(args[i]))) == 0 || s.MayBeInt(s.TypeOf(args[i])))
 		if kind != anything && !s.likely(args[i], kind) && !index || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 {
 			return nil
 		}

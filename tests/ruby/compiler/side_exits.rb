@@ -19,6 +19,7 @@ check("edges of int64") do
 end
 check("division") { (-3..3).map { |d| d == 0 ? nil : [7 / d, -7 / d, 7 % d, -7 % d, -7.divmod(d)[0]] } }
 check("by zero") { 3.downto(0).map { |d| 6 / d } }
+check("powers") { [-1, 0, 5, 39, 40, 63, 64].map { |n| [3**n, (-2)**n, 1**n, n.between?(0, 40), n.between?(5, 1), n.clamp(1, 9)] } }
 check("shifts") { [-65, -1, 0, 62, 63, 64].map { |n| [1 << n, -5 >> n, 5[n], -5[n]] } }
 check("a Float arrives") { values = [1, 2, unseen(2.5), 4]; sum = 0; values.each { |v| sum += v }; sum }
 check("nil arrives") { values = [1, 2]; sum = 0; 3.times { |i| sum += values[i] }; sum }
