@@ -33,7 +33,7 @@ type Value struct {
 
 	Hint      any   // what the analysis expects of it
 	Min, Max  int64 // bounds of an Int
-	Unchecked bool  // cannot fail, or may wrap because only its low bits are used
+	Unchecked bool  // cannot fail
 }
 
 // BlockKind says how a block ends.

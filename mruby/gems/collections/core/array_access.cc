@@ -350,11 +350,6 @@ mrb_value check_writable(mrb_state* mrb, mrb_value self) {
   return self;
 }
 
-// What a block receives when several values are yielded to one parameter.
-mrb_value single_value(mrb_state* mrb, mrb_value self) {
-  return length(self) > 1 ? self : mrb_ary_entry(self, 0);
-}
-
 }  // namespace
 
 void define_array_access(const Methods& array, mrb_state* mrb) {
@@ -393,7 +388,6 @@ void define_array_access(const Methods& array, mrb_state* mrb) {
   array.define<clear>(MRB_SYM(clear));
   array.define<fill>(MRB_SYM(fill));
   array.define<check_writable>(MRB_SYM(__check_frozen));
-  array.define<single_value>(MRB_SYM(__svalue));
 }
 
 }  // namespace collections
