@@ -42,7 +42,15 @@ func (p *printer) text(header string) string {
 			header += fmt.Sprintf("  %s %s;\n", cppType, strings.Join(names, ", "))
 		}
 	}
-	return header + p.out.String() + "}\n"
+	return p.atDefinition(header) + p.out.String() + "}\n"
+}
+
+// atDefinition puts code that belongs to no statement on the line where the body starts.
+func (p *printer) atDefinition(code string) string {
+	if !p.LineDirectives || p.Body.Core {
+		return code
+	}
+	return fmt.Sprintf("#line %d %s\n%s\n", max(p.Body.Line, 1), quote(p.Body.File), strings.ReplaceAll(code, "\n", ""))
 }
 
 func (p *printer) mainFunction() string {
@@ -70,7 +78,7 @@ func (p *printer) mainFunction() string {
 		header += fmt.Sprintf("  Value %s = s.%[1]s;\n", name)
 		opening += fmt.Sprintf("  s.%s = %[1]s;\n", name)
 	}
-	return p.text(header) + fmt.Sprintf("%s {\n%s  return run_protected(s, %s_main, %s, %s);\n}\n", signature(p.Body), opening, p.name, generic, target)
+	return p.text(header) + p.atDefinition(fmt.Sprintf("%s {\n%s  return run_protected(s, %s_main, %s, %s);\n}\n", signature(p.Body), opening, p.name, generic, target))
 }
 
 func (p *printer) block(b *ir.Block, start int) {

@@ -128,7 +128,10 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 	case ir.Load:
 		return a.read(a.variable(v))
 	case ir.Store:
-		a.grow(a.variable(v), arg(1))
+		// A program's variable is seldom read while it still holds the nil that it starts with.
+		if fresh := v.Args[0].Op == ir.NewEnv && v.Pos == v.Args[0].Pos && v.Args[1].Is(ir.Nil{}); !fresh || in.body.Core {
+			a.grow(a.variable(v), arg(1))
+		}
 	case ir.MakeBlock, ir.MakeLambda:
 		block := a.made(v, "Proc", "")
 		block.block = a.instance(instanceKey{body: v.Aux.(*ir.Body), outer: in})
