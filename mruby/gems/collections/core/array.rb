@@ -1,5 +1,5 @@
 # Array's common iterators, as loops that the compiler can inline. Those that CRuby leaves to Enumerable
-# walk `__items`: the Array itself, unless its `each` is overridden.
+# go back to it when `each` is overridden, which is when `__items` is nil.
 class Array
   def initialize(size = 0, value = nil)
     count = __prepare(size, value, block_given?)
@@ -205,15 +205,15 @@ class Array
   def inject(memo = (bare = true), operator = nil)
     return __inject(memo, operator) if operator
     return bare ? __inject : __inject(memo) unless block_given?
+    return __through_each(:inject, *(bare ? [] : [memo])) { |*values| yield(*values) } unless __items
 
-    items = __items
     i = 0
     if bare
-      memo = items.__at(0)
+      memo = __at(0)
       i = 1
     end
-    while i < items.__size
-      memo = yield memo, items.__at(i)
+    while i < __size
+      memo = yield memo, __at(i)
       i += 1
     end
     memo
@@ -222,11 +222,11 @@ class Array
 
   def each_with_index
     return __enum(:each_with_index) unless block_given?
+    return __through_each(:each_with_index) { |*values| yield(*values) } unless __items
 
-    items = __items
     i = 0
-    while i < items.__size
-      yield items.__at(i), i
+    while i < __size
+      yield __at(i), i
       i += 1
     end
     self
@@ -234,11 +234,11 @@ class Array
 
   def each_with_object(memo)
     return __enum(:each_with_object, memo) unless block_given?
+    return __through_each(:each_with_object, memo) { |*values| yield(*values) } unless __items
 
-    items = __items
     i = 0
-    while i < items.__size
-      yield items.__at(i), memo
+    while i < __size
+      yield __at(i), memo
       i += 1
     end
     memo
@@ -246,12 +246,12 @@ class Array
 
   def flat_map
     return __enum(:flat_map) unless block_given?
+    return __through_each(:flat_map) { |*values| yield(*values) } unless __items
 
-    items = __items
-    result = items.__sized
+    result = __sized
     i = 0
-    while i < items.__size
-      result.__push_flat(yield(items.__at(i)))
+    while i < __size
+      result.__push_flat(yield(__at(i)))
       i += 1
     end
     result
@@ -260,12 +260,12 @@ class Array
 
   def filter_map
     return __enum(:filter_map) unless block_given?
+    return __through_each(:filter_map) { |*values| yield(*values) } unless __items
 
-    items = __items
     result = []
     i = 0
-    while i < items.__size
-      value = yield items.__at(i)
+    while i < __size
+      value = yield __at(i)
       result.__push(value) if value
       i += 1
     end
@@ -274,13 +274,13 @@ class Array
 
   def partition
     return __enum(:partition) unless block_given?
+    return __through_each(:partition) { |*values| yield(*values) } unless __items
 
-    items = __items
     accepted = []
     refused = []
     i = 0
-    while i < items.__size
-      item = items.__at(i)
+    while i < __size
+      item = __at(i)
       (yield(item) ? accepted : refused).__push(item)
       i += 1
     end
@@ -289,12 +289,12 @@ class Array
 
   def group_by
     return __enum(:group_by) unless block_given?
+    return __through_each(:group_by) { |*values| yield(*values) } unless __items
 
-    items = __items
     groups = {}
     i = 0
-    while i < items.__size
-      item = items.__at(i)
+    while i < __size
+      item = __at(i)
       groups.__group(yield(item), item)
       i += 1
     end
@@ -304,28 +304,33 @@ class Array
   # These three work out the keys here and compare them in C.
   def sort_by
     return __enum(:sort_by) unless block_given?
+    return __through_each(:sort_by) { |*values| yield(*values) } unless __items
 
-    items = __items.__copy
-    keys = items.__sized
-    keys.__push(yield(items.__at(keys.__size))) while keys.__size < items.__size
+    items = __sized
+    keys = __sized
+    while items.__size < __size
+      item = __at(items.__size)
+      items.__push(item)
+      keys.__push(yield(item))
+    end
     items.__sort_by_keys(keys)
   end
 
   def min_by(count = nil)
     return __enum(:min_by, *[count].compact) unless block_given?
+    return __through_each(:min_by, count) { |*values| yield(*values) } unless __items
 
-    items = __items
-    keys = items.__sized
-    keys.__push(yield(items.__at(keys.__size))) while keys.__size < items.__size
-    items.__min_by_keys(keys, count)
+    keys = __sized
+    keys.__push(yield(__at(keys.__size))) while keys.__size < __size
+    __min_by_keys(keys, count)
   end
 
   def max_by(count = nil)
     return __enum(:max_by, *[count].compact) unless block_given?
+    return __through_each(:max_by, count) { |*values| yield(*values) } unless __items
 
-    items = __items
-    keys = items.__sized
-    keys.__push(yield(items.__at(keys.__size))) while keys.__size < items.__size
-    items.__max_by_keys(keys, count)
+    keys = __sized
+    keys.__push(yield(__at(keys.__size))) while keys.__size < __size
+    __max_by_keys(keys, count)
   end
 end

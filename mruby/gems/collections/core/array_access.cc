@@ -49,7 +49,13 @@ mrb_value sized(mrb_state* mrb, mrb_value self) { return mrb_ary_new_capa(mrb, l
 mrb_value itself(mrb_state* mrb, mrb_value self) { return self; }
 
 mrb_value items(mrb_state* mrb, mrb_value self) {
-  return mrb_vm_builtin_p(mrb, self, MRB_SYM(each)) ? self : first_items(mrb, self, MRB_INT_MAX);
+  return mrb_vm_builtin_p(mrb, self, MRB_SYM(each)) ? self : nil();
+}
+
+mrb_value through_each(mrb_state* mrb, mrb_value self, mrb_value name, Rest values, Block block) {
+  mrb_target method;
+  mrb_vm_lookup(mrb, mrb_module_get_id(mrb, MRB_SYM(Enumerable)), mrb_obj_to_sym(mrb, name), &method);
+  return mrb_vm_invoke(mrb, &method, self, values.size, values.values, false, block.proc);
 }
 
 mrb_value to_a(mrb_state* mrb, mrb_value self) {
@@ -360,7 +366,7 @@ void define_array_access(const Methods& array, mrb_state* mrb) {
   array.define<is_empty>(MRB_SYM_Q(empty));
   array.define<sized>(MRB_SYM(__sized));
   array.define<items>(MRB_SYM(__items));
-  array.define<copy_of>(MRB_SYM(__copy));
+  array.define<through_each>(MRB_SYM(__through_each));
   array.define<itself>(MRB_SYM(to_ary), MRB_SYM(deconstruct));
   array.define<to_a>(MRB_SYM(to_a));
   array.define<at>(MRB_SYM(at), MRB_SYM(__at));

@@ -199,6 +199,18 @@ mrb_value best(mrb_state* mrb, Items items, Optional count, Block compare, const
   return extreme.item;
 }
 
+// `[a, b].min` and `[a, b].max`, written so.
+template <int sign>
+mrb_value best_of_literal(mrb_state* mrb, mrb_value array) {
+  mrb_sym name = sign > 0 ? MRB_SYM(min) : MRB_SYM(max);
+  if (!mrb_vm_builtin_p(mrb, array, name))
+    return mrb_vm_send(mrb, nil(), array, name, 0, nullptr, false, nil());
+  Order order(mrb);
+  Extreme<sign> extreme;
+  for (mrb_int i = 0; i < length(array); i++) extreme.consider(order, elements(array)[i], elements(array)[i]);
+  return extreme.item;
+}
+
 template <int sign>
 mrb_value best_by(mrb_state* mrb, Items items, Optional count, Block block) {
   if (!block) return enumerator(mrb, items.source);
@@ -294,6 +306,8 @@ void define_array_reductions(const Methods& array, mrb_state* mrb) {
   array.define_direct<minimum>(MRB_SYM(min));
   array.define_direct<maximum>(MRB_SYM(max));
   array.define_direct<minmax>(MRB_SYM(minmax));
+  array.define<best_of_literal<1>>(MRB_SYM(__min));
+  array.define<best_of_literal<-1>>(MRB_SYM(__max));
   array.define<add_term>(MRB_SYM(__add_term));
   array.define<total_of>(MRB_SYM(__total));
   array.define<best_by_keys<1>>(MRB_SYM(__min_by_keys));

@@ -292,7 +292,7 @@ void append_call(mrb_state* mrb, mrb_value text, mrb_value enumerator) {
     mrb_value value = call.values[i];
     bool last = i + 1 == call.values.size;
     auto is_symbol = [](mrb_value key, mrb_value) { return mrb_symbol_p(key); };
-    if (last && mrb_hash_p(value) && hash_size(value) > 0 && each_entry(mrb, value, is_symbol)) {
+    if (last && mrb_hash_p(value) && hash_size(value) > 0 && scan_entries(mrb, value, is_symbol)) {
       append_pairs(mrb, text, value);
     } else {
       append_inspection(mrb, text, value);

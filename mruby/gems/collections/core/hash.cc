@@ -128,6 +128,11 @@ mrb_value create(mrb_state* mrb, mrb_value type, Rest values) {
 mrb_value next_cursor(mrb_state* mrb, mrb_value self, mrb_value cursor) {
   return cursor_after(mrb, self, cursor);
 }
+mrb_value hold(mrb_state* mrb, mrb_value self) { return RHASH(self)->aux++, self; }
+mrb_value release(mrb_state* mrb, mrb_value self) { return RHASH(self)->aux--, self; }
+mrb_value drop_at(mrb_state* mrb, mrb_value self, mrb_value cursor) {
+  return remove_at(mrb, self, cursor), self;
+}
 mrb_value key_at(mrb_state* mrb, mrb_value self, mrb_value cursor) { return entry_at(self, cursor).key; }
 mrb_value value_at(mrb_state* mrb, mrb_value self, mrb_value cursor) { return entry_at(self, cursor).value; }
 mrb_int size(mrb_state* mrb, mrb_value self) { return hash_size(self); }
@@ -176,7 +181,7 @@ mrb_value dig_hash(mrb_state* mrb, mrb_value self, mrb_value key, Rest keys) {
 template <mrb_value Entry::*part>
 mrb_value search(mrb_state* mrb, mrb_value self, mrb_value wanted) {
   mrb_value found = nil();
-  each_entry(mrb, self, [&](mrb_value key, mrb_value value) {
+  scan_entries(mrb, self, [&](mrb_value key, mrb_value value) {
     if (equal(mrb, Entry{key, value}.*part, wanted)) found = pair(mrb, key, value);
     return mrb_nil_p(found);
   });
@@ -214,9 +219,11 @@ mrb_value shift(mrb_state* mrb, mrb_value self) {
 template <class Body>
 void each_cursor(mrb_state* mrb, mrb_value self, const Body& body) {
   check_frozen(mrb, self);
-  for (mrb_value at = cursor_after(mrb, self, nil()); !mrb_nil_p(at); at = cursor_after(mrb, self, at)) {
-    body(at, entry_at(self, at));
-  }
+  while_held(mrb, self, [&] {
+    for (mrb_value at = cursor_after(mrb, self, nil()); !mrb_nil_p(at); at = cursor_after(mrb, self, at)) {
+      body(at, entry_at(self, at));
+    }
+  });
 }
 
 template <bool keep_when, bool nil_if_unchanged>
@@ -289,7 +296,7 @@ mrb_value transform_keys_in_place(mrb_state* mrb, mrb_value self, Optional renam
   if (renames) renames.value = to_hash(mrb, renames.value);
   check_frozen(mrb, self);
   mrb_value written = empty_like(mrb, self);
-  each_entry(mrb, entries_of(mrb, self), [&](mrb_value key, mrb_value value) {
+  scan_entries(mrb, entries_of(mrb, self), [&](mrb_value key, mrb_value value) {
     mrb_value renamed = new_key(mrb, key, renames, block);
     if (!has_key(mrb, written, key)) remove_key(mrb, self, key);
     mrb_hash_set(mrb, self, renamed, value);
@@ -301,8 +308,13 @@ mrb_value transform_keys_in_place(mrb_state* mrb, mrb_value self, Optional renam
 mrb_value update(mrb_state* mrb, mrb_value self, Rest others, Block block) {
   check_frozen(mrb, self);
   for (mrb_value other : others) {
-    each_entry(mrb, to_hash(mrb, other), [&](mrb_value key, mrb_value value) {
-      Optional old = block ? lookup(mrb, self, key) : Optional{};
+    other = to_hash(mrb, other);
+    if (!block) {
+      mrb_hash_merge(mrb, self, other);
+      continue;
+    }
+    each_entry(mrb, other, [&](mrb_value key, mrb_value value) {
+      Optional old = lookup(mrb, self, key);
       mrb_hash_set(mrb, self, key, old ? yield(mrb, block, key, old.value, value) : value);
     });
   }
@@ -317,14 +329,14 @@ mrb_value merge(mrb_state* mrb, mrb_value self, Rest others, Block block) {
 
 mrb_value invert(mrb_state* mrb, mrb_value self) {
   mrb_value result = mrb_hash_new_capa(mrb, hash_size(self));
-  each_entry(mrb, self, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, result, value, key); });
+  scan_entries(mrb, self, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, result, value, key); });
   return result;
 }
 
 mrb_value to_a(mrb_state* mrb, mrb_value self) {
   mrb_value result = mrb_ary_new_capa(mrb, hash_size(self));
-  each_entry(mrb, self,
-             [&](mrb_value key, mrb_value value) { mrb_ary_push(mrb, result, pair(mrb, key, value)); });
+  scan_entries(mrb, self,
+               [&](mrb_value key, mrb_value value) { mrb_ary_push(mrb, result, pair(mrb, key, value)); });
   return result;
 }
 
@@ -355,18 +367,21 @@ mrb_value to_proc(mrb_state* mrb, mrb_value self) {
 }
 
 mrb_value rehash_keys(mrb_state* mrb, mrb_value self) {
+  refuse_if_held(mrb, self, "rehash");
   rehash(mrb, self, by_identity(self));
   return self;
 }
 
 mrb_value compare_by_identity(mrb_state* mrb, mrb_value self) {
-  if (!by_identity(self)) rehash(mrb, self, true);
+  if (by_identity(self)) return self;
+  refuse_if_held(mrb, self, "compare_by_identity");
+  rehash(mrb, self, true);
   return self;
 }
 
 template <bool (*same)(mrb_state*, mrb_value, mrb_value)>
 bool is_within(mrb_state* mrb, mrb_value self, mrb_value other) {
-  return each_entry(mrb, self, [&](mrb_value key, mrb_value value) {
+  return scan_entries(mrb, self, [&](mrb_value key, mrb_value value) {
     Optional found = lookup(mrb, other, key);
     return found && same(mrb, value, found.value);
   });
@@ -393,7 +408,7 @@ bool includes(mrb_state* mrb, mrb_value self, mrb_value other) {
 mrb_value hash_code(mrb_state* mrb, mrb_value self) {
   return guard_recursion(mrb, MRB_SYM(hash), self, nil(), hash_result(kCyclic), [&] {
     uint64_t total = hash_size(self);
-    bool acyclic = each_entry(mrb, self, [&](mrb_value key, mrb_value value) {
+    bool acyclic = scan_entries(mrb, self, [&](mrb_value key, mrb_value value) {
       uint64_t code = hash_of(mrb, key);
       code = combine(code, hash_of(mrb, value));
       total += code;
@@ -426,7 +441,11 @@ extern "C" void mrb_init_hash(mrb_state* mrb) {
   hash.define<next_cursor>(MRB_SYM(__after));
   hash.define<key_at>(MRB_SYM(__key));
   hash.define<value_at>(MRB_SYM(__value));
-  hash.define<empty_like>(MRB_SYM(__empty));
+  hash.define<hold>(MRB_SYM(__hold));
+  hash.define<release>(MRB_SYM(__release));
+  hash.define<entries_of>(MRB_SYM(__copy));
+  hash.define<drop_at>(MRB_SYM(__drop));
+  hash.define<shrink>(MRB_SYM(__shrink));
   hash.define<add_to_group>(MRB_SYM(__group));
   hash.define<initialize>(MRB_SYM(initialize));
   hash.define<replace>(MRB_SYM(replace), MRB_SYM(initialize_copy));

@@ -3,8 +3,13 @@ class Hash
   def each
     return __enum(:each) unless block_given?
 
-    at = nil
-    yield [__key(at), __value(at)] while (at = __after(at))
+    __hold
+    begin
+      at = nil
+      yield [__key(at), __value(at)] while (at = __after(at))
+    ensure
+      __release
+    end
     self
   end
   alias each_pair each
@@ -12,43 +17,49 @@ class Hash
   def each_key
     return __enum(:each_key) unless block_given?
 
-    at = nil
-    yield __key(at) while (at = __after(at))
+    __hold
+    begin
+      at = nil
+      yield __key(at) while (at = __after(at))
+    ensure
+      __release
+    end
     self
   end
 
   def each_value
     return __enum(:each_value) unless block_given?
 
-    at = nil
-    yield __value(at) while (at = __after(at))
+    __hold
+    begin
+      at = nil
+      yield __value(at) while (at = __after(at))
+    ensure
+      __release
+    end
     self
   end
 
   def select
     return __enum(:select) unless block_given?
 
-    result = __empty
+    result = __copy
     at = nil
-    while (at = __after(at))
-      key = __key(at)
-      value = __value(at)
-      result[key] = value if yield key, value
+    while (at = result.__after(at))
+      result.__drop(at) unless yield result.__key(at), result.__value(at)
     end
-    result
+    result.__shrink
   end
   alias filter select
 
   def reject
     return __enum(:reject) unless block_given?
 
-    result = __empty
+    result = __copy
     at = nil
-    while (at = __after(at))
-      key = __key(at)
-      value = __value(at)
-      result[key] = value unless yield key, value
+    while (at = result.__after(at))
+      result.__drop(at) if yield result.__key(at), result.__value(at)
     end
-    result
+    result.__shrink
   end
 end

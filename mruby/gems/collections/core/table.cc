@@ -8,8 +8,6 @@ namespace collections {
 namespace {
 
 constexpr uint32_t kMaxCapacity = 1U << 30;
-// Added to `aux` when entries change places. A smaller difference is a count of new keys.
-constexpr uint32_t kRearranged = (1U << 20) + 1;
 
 // 0.0 is the one immediate key that equals another object, -0.0.
 mrb_value zero() {
@@ -107,15 +105,14 @@ Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
   for (;;) {
     Table* table = hash->table;
     if (!table) return nullptr;
-    uint32_t stamp = hash->aux;
+    Table before = *table;
     bool changed = false;
     auto matches = [&](Entry* entry) {
       mrb_value other = entry->key;
       if (identical(other, key)) return true;
       if (mrb_undef_p(other)) return false;
-      uint32_t size = table->size;
       bool same = eql(mrb, key, other);
-      changed = hash->table != table || hash->aux != stamp || table->size != size;
+      changed = hash->table != table || memcmp(table, &before, sizeof before) != 0;
       return same || changed;
     };
     Entry* found = search(table, code, matches);
@@ -194,7 +191,6 @@ __attribute__((noinline)) void make_room(mrb_state* mrb, RHash* hash) {
   mrb_int size = hash->table ? hash->table->size : 0;
   Table* table = allocate_table(mrb, size + size / 2 + 1);
   if (hash->table) append_all(table, hash->table);
-  if (hash->table && hash->table->used != size) hash->aux += kRearranged;
   replace_table(mrb, hash, table);
 }
 
@@ -209,8 +205,12 @@ __attribute__((noinline)) mrb_value frozen_copy(mrb_state* mrb, mrb_value key) {
 
 __attribute__((noinline)) Entry* insert(mrb_state* mrb, RHash* hash, mrb_value key, mrb_value value,
                                         uint32_t code) {
+  if (hash->aux != 0) {
+    mrb_raise(mrb, E_RUNTIME_ERROR,
+              hash->flags & kHashOfSet ? "can't add a new item into set during iteration"
+                                       : "can't add a new key into hash during iteration");
+  }
   if (!hash->table || hash->table->used == hash->table->capacity) make_room(mrb, hash);
-  hash->aux++;
   mrb_gc_barrier(mrb, hash, key);
   mrb_gc_barrier(mrb, hash, value);
   return append(hash->table, {key, value}, code);
@@ -242,8 +242,6 @@ Entry* live_entry(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
   Table* table = RHASH(hash)->table;
   auto position = static_cast<uint32_t>(mrb_fixnum(cursor));
   if (!table) return nullptr;
-  if (mrb_fixnum(cursor) >> 32 != (RHASH(hash)->aux & kCursorStampMask))
-    changed_during_iteration(mrb, hash, cursor);
   return position < table->used && !mrb_undef_p(table->entries()[position].key) ? table->entries() + position
                                                                                 : nullptr;
 }
@@ -293,13 +291,13 @@ mrb_value column(mrb_state* mrb, mrb_value hash) {
 
 }  // namespace
 
-void changed_during_iteration(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
-  uint32_t added = (RHASH(hash)->aux - (mrb_fixnum(cursor) >> 32)) & kCursorStampMask;
-  Table* table = RHASH(hash)->table;
-  for (uint32_t i = table->used; added < kRearranged && added > 0 && i-- > 0 && i < table->used; added--) {
-    if (!mrb_undef_p(table->entries()[i].key)) remove(table, table->entries() + i);
-  }
-  mrb_raise(mrb, E_RUNTIME_ERROR, "can't add a new key into hash during iteration");
+void refuse_if_held(mrb_state* mrb, mrb_value hash, const char* complaint) {
+  if (RHASH(hash)->aux != 0) mrb_raisef(mrb, E_RUNTIME_ERROR, "%s during iteration", complaint);
+}
+
+void while_held(mrb_state* mrb, mrb_value hash, Function<void()> body) {
+  RHASH(hash)->aux++;
+  ensure(mrb, body, [&] { RHASH(hash)->aux--; });
 }
 
 Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value value, bool* added) {
@@ -349,6 +347,7 @@ void set_value_at(mrb_state* mrb, mrb_value hash, mrb_value cursor, mrb_value va
 
 void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from) {
   if (identical(to, from)) return;
+  refuse_if_held(mrb, to, "can't replace hash");
   RHash* hash = RHASH(to);
   mrb_hash_clear(mrb, to);
   hash->flags = (hash->flags & ~MRB_HASH_IDENTITY) | (RHASH(from)->flags & MRB_HASH_IDENTITY);
@@ -356,7 +355,6 @@ void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from) {
   if (!hash->table || hash->table->capacity < hash_size(from)) {
     replace_table(mrb, hash, allocate_table(mrb, hash_size(from)));
   }
-  hash->aux += kRearranged;
   append_all(hash->table, RHASH(from)->table);
   mrb_gc_barrier_all(mrb, hash);
 }
@@ -371,6 +369,13 @@ mrb_value entries_of(mrb_state* mrb, mrb_value hash) {
   mrb_value result = new_hash(mrb, mrb->hash_class, hash_size(hash));
   copy_entries(mrb, result, hash);
   return result;
+}
+
+mrb_value shrink(mrb_state* mrb, mrb_value hash) {
+  Table* table = RHASH(hash)->table;
+  if (table && table->mask != 0 && table->size < table->capacity / 4 && RHASH(hash)->aux == 0)
+    make_room(mrb, RHASH(hash));
+  return hash;
 }
 
 void rehash(mrb_state* mrb, mrb_value hash, bool identity) {
@@ -457,7 +462,7 @@ MRB_API mrb_value mrb_hash_dup(mrb_state* mrb, mrb_value hash) {
 MRB_API void mrb_hash_merge(mrb_state* mrb, mrb_value to, mrb_value from) {
   check_frozen(mrb, to);
   from = to_hash(mrb, from);
-  each_entry(mrb, from, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, to, key, value); });
+  scan_entries(mrb, from, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, to, key, value); });
 }
 
 MRB_API void mrb_hash_foreach(mrb_state* mrb, RHash* hash, mrb_hash_foreach_func* visit, void* data) {

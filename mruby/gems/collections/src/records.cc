@@ -67,7 +67,7 @@ class Fields {
   // Sets members from a Hash. Gives the keys that name none, or nil.
   mrb_value set_by_keyword(mrb_value keywords) const {
     mrb_value unknown = nil();
-    each_entry(mrb_, keywords, [&](mrb_value key, mrb_value value) {
+    scan_entries(mrb_, keywords, [&](mrb_value key, mrb_value value) {
       if (mrb_int i = find(key); i >= 0) return set(i, value);
       if (mrb_nil_p(unknown)) unknown = mrb_ary_new(mrb_);
       mrb_ary_push(mrb_, unknown, key);

@@ -14,6 +14,8 @@ bool is_set(mrb_state* mrb, mrb_value value) {
 }
 
 mrb_value set_table(mrb_state* mrb, mrb_value self, mrb_value table) {
+  if (mrb_value old = slot_of(self, kTable); !mrb_nil_p(old)) refuse_if_held(mrb, old, "cannot replace set");
+  RHASH(table)->flags |= kHashOfSet;
   set_slot(mrb, self, kTable, table);
   return self;
 }
@@ -66,6 +68,7 @@ void each_in(mrb_state* mrb, mrb_value source, Function<void(mrb_value)> body) {
 mrb_value merge(mrb_state* mrb, mrb_value self, Rest sources) {
   if (sources.keywords) mrb_raise(mrb, E_ARGUMENT_ERROR, "no keywords accepted");
   mrb_value table = writable_table(mrb, self);
+  refuse_if_held(mrb, table, "cannot add to set");
   for (mrb_value source : sources) each_in(mrb, source, [&](mrb_value item) { add_key(mrb, table, item); });
   return self;
 }
@@ -132,12 +135,15 @@ mrb_value replace(mrb_state* mrb, mrb_value self, mrb_value source) {
 }
 
 mrb_value reset(mrb_state* mrb, mrb_value self) {
+  refuse_if_held(mrb, table_of(mrb, self), "reset");
   rehash(mrb, writable_table(mrb, self), is_by_identity(mrb, self));
   return self;
 }
 
 mrb_value compare_by_identity(mrb_state* mrb, mrb_value self) {
-  if (!is_by_identity(mrb, self)) rehash(mrb, writable_table(mrb, self), true);
+  if (is_by_identity(mrb, self)) return self;
+  refuse_if_held(mrb, table_of(mrb, self), "compare_by_identity");
+  rehash(mrb, writable_table(mrb, self), true);
   return self;
 }
 

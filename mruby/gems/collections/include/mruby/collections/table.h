@@ -4,8 +4,7 @@
 // the row is full and is rebuilt. Up to kLinear entries are searched one by one, usually inside the Hash's
 // own slot. Beyond that an open-addressed index, at most half full, lies just before the header.
 //
-// A Hash's `aux` counts the times that it gained a key or was rebuilt. That is all an iterator needs to
-// check.
+// A Hash's `aux` counts the iterations that hold it. While there are any, entries keep their places.
 #ifndef MRUBY_COLLECTIONS_TABLE_H
 #define MRUBY_COLLECTIONS_TABLE_H
 
@@ -43,24 +42,21 @@ inline Optional lookup(mrb_state* mrb, mrb_value hash, mrb_value key) {
   return {mrb_hash_fetch(mrb, hash, key, mrb_undef_value())};
 }
 
-// A cursor is an Integer that holds a position and the `aux` that it is good for.
-constexpr uint32_t kCursorStampMask = (1U << 30) - 1;
+// In a Hash's flags: its keys are a Set's elements.
+constexpr uint16_t kHashOfSet = 8;
 
-// Takes back the keys that were added since the cursor was made, and raises.
-[[noreturn]] void changed_during_iteration(mrb_state* mrb, mrb_value hash, mrb_value cursor);
+void refuse_if_held(mrb_state* mrb, mrb_value hash, const char* complaint);
+// Runs `body`, during which the Hash refuses new keys.
+void while_held(mrb_state* mrb, mrb_value hash, Function<void()> body);
 
+// A cursor is an entry's position, as an Integer.
 // The cursor of the entry after `cursor`'s, or of the first for nil. Nil at the end.
 inline mrb_value cursor_after(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
   Table* table = RHASH(hash)->table;
   if (!table) return nil();
-  mrb_int stamp = RHASH(hash)->aux & kCursorStampMask;
-  uint32_t position = table->first;
-  if (!mrb_nil_p(cursor)) {
-    if (mrb_fixnum(cursor) >> 32 != stamp) changed_during_iteration(mrb, hash, cursor);
-    position = static_cast<uint32_t>(mrb_fixnum(cursor)) + 1;
-  }
+  uint32_t position = mrb_nil_p(cursor) ? table->first : static_cast<uint32_t>(mrb_fixnum(cursor)) + 1;
   for (; position < table->used; position++) {
-    if (!mrb_undef_p(table->entries()[position].key)) return fixnum(stamp << 32 | position);
+    if (!mrb_undef_p(table->entries()[position].key)) return fixnum(position);
   }
   return nil();
 }
@@ -75,7 +71,7 @@ inline Entry entry_at(mrb_value hash, mrb_value cursor) {
 
 // Calls `body(key, value)` for each entry, until it returns false if it returns anything.
 template <class Body>
-bool each_entry(mrb_state* mrb, mrb_value hash, const Body& body) {
+bool scan_entries(mrb_state* mrb, mrb_value hash, const Body& body) {
   int arena = mrb_gc_arena_save(mrb);
   for (mrb_value at = cursor_after(mrb, hash, nil()); !mrb_nil_p(at); at = cursor_after(mrb, hash, at)) {
     Entry entry = entry_at(hash, at);
@@ -89,6 +85,14 @@ bool each_entry(mrb_state* mrb, mrb_value hash, const Body& body) {
   return true;
 }
 
+// The same, for a body that calls a block, which may not add keys.
+template <class Body>
+bool each_entry(mrb_state* mrb, mrb_value hash, const Body& body) {
+  bool finished;
+  while_held(mrb, hash, [&] { finished = scan_entries(mrb, hash, body); });
+  return finished;
+}
+
 // The entry for `key`, which is added with `value` if there is none. Valid until Ruby code next runs.
 Entry* find_or_add(mrb_state* mrb, mrb_value hash, mrb_value key, mrb_value value, bool* added);
 Optional remove_key(mrb_state* mrb, mrb_value hash, mrb_value key);
@@ -100,6 +104,8 @@ void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from);
 // A plain Hash that compares keys as `hash` does: empty, or with its entries.
 mrb_value empty_like(mrb_state* mrb, mrb_value hash);
 mrb_value entries_of(mrb_state* mrb, mrb_value hash);
+// Frees the room that deleted entries took, if that is most of it.
+mrb_value shrink(mrb_state* mrb, mrb_value hash);
 void rehash(mrb_state* mrb, mrb_value hash, bool identity);
 mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key);
 // Whether a Symbol can be written as `name:` without quotes.
