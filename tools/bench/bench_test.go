@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,16 +23,31 @@ func TestCompareReadsRatesAndChecksOutput(t *testing.T) {
 	}
 }
 
+func TestScaled(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "a.rb")
+	if err := os.WriteFile(program, []byte("(ARGV[0] || 1_200).to_i.times {}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := scaled(program, 10, []string{"x"}); err != nil || !slices.Equal(got, []string{"12000", "x"}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	if _, err := scaled(os.DevNull, 10, nil); err == nil {
+		t.Error("a program without a size was accepted")
+	}
+}
+
 func TestReport(t *testing.T) {
 	var got strings.Builder
 	report(&got, []string{"compiled", "mruby"}, []row{
 		{"a.rb", []result{{speed: 4, peakMiB: 5}, {speed: 2, peakMiB: 6}}},
 		{"b.rb", []result{{speed: 8, peakMiB: 7}, {speed: 1, peakMiB: 8}}},
+		{"c.rb", []result{{speed: 1, peakMiB: 9}}},
 	}, "")
 	const want = `| Program | compiled | mruby | Peak MiB, in that order |
 |---|---|---|---|
 | a.rb | 0.250 s | 0.500 s (2.0x) | 5 / 6 |
 | b.rb | 0.125 s | 1.000 s (8.0x) | 7 / 8 |
+| c.rb | 1.000 s |  | 9 |
 | geometric mean |  | 4.0x |  |
 `
 	if got.String() != want {

@@ -1,7 +1,7 @@
 // Command bench compares compiled programs with the interpreter, and with CRuby
 // and YJIT where they are installed.
 //
-//	bazel run //tools/bench -- [--runs N] [--rate NAME] [FILE.rb...] [-- ARGS...]
+//	bazel run //tools/bench -- [--runs N] [--scale N] [--rate NAME] [FILE.rb...] [-- ARGS...]
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/pflag"
 )
@@ -25,6 +26,8 @@ func main() {
 
 func run() error {
 	prefix := pflag.String("installation", "", "the `folder` that //:install wrote")
+	host := pflag.String("host", "", "the `program` //benchmarks/host")
+	scale := pflag.Int("scale", 1, "multiply by this `factor` the size that each program gives as ARGV[0] || N")
 	runs := pflag.Int("runs", 3, "how many times to run each program; the fastest counts")
 	rate := pflag.String("rate", "", "compare the figure on the output line \"`name`: N\" instead of the time")
 	pflag.Parse()
@@ -32,10 +35,14 @@ func run() error {
 	if dash := pflag.CommandLine.ArgsLenAtDash(); dash >= 0 {
 		programs, args = programs[:dash], programs[dash:]
 	}
-	if *runs < 1 || *prefix == "" {
-		return errors.New("bench needs an --installation, and --runs of at least 1")
+	if *runs < 1 || *scale < 1 || *prefix == "" {
+		return errors.New("bench needs an --installation, and --runs and --scale of at least 1")
 	}
 	bin, err := filepath.Abs(filepath.Join(*prefix, "bin"))
+	if err != nil {
+		return err
+	}
+	hosting, err := filepath.Abs(*host)
 	if err != nil {
 		return err
 	}
@@ -44,8 +51,9 @@ func run() error {
 			return err
 		}
 	}
-	if len(programs) == 0 {
-		if programs, _ = filepath.Glob(filepath.Join(os.Getenv("BUILD_WORKSPACE_DIRECTORY"), "benchmarks", "*.rb")); programs == nil {
+	suite, whole := filepath.Join(os.Getenv("BUILD_WORKSPACE_DIRECTORY"), "benchmarks"), len(programs) == 0
+	if whole {
+		if programs, _ = filepath.Glob(filepath.Join(suite, "*.rb")); programs == nil {
 			return errors.New("no program given, and none in benchmarks/")
 		}
 	}
@@ -63,6 +71,10 @@ func run() error {
 	var rows []row
 	for _, program := range programs {
 		log.Printf("measuring %s", program)
+		args, err := scaled(program, *scale, args)
+		if err != nil {
+			return err
+		}
 		compiled := filepath.Join(scratch, "program")
 		if output, err := exec.Command(filepath.Join(bin, "bc2cpp"), "build", "-o", compiled, "--", program).CombinedOutput(); err != nil {
 			return fmt.Errorf("cannot build %s: %w\n%s", program, err, output)
@@ -76,6 +88,17 @@ func run() error {
 			return fmt.Errorf("%s: %w", program, err)
 		}
 		rows = append(rows, row{filepath.Base(program), results})
+	}
+	if whole && *host != "" {
+		frames := strconv.Itoa(hostFrames * *scale)
+		results, err := compare([]engine{
+			{names[0], []string{hosting, frames}},
+			{names[1], []string{hosting, frames, filepath.Join(suite, "host", "rules.rb")}},
+		}, *runs, *rate)
+		if err != nil {
+			return fmt.Errorf("host: %w", err)
+		}
+		rows = append(rows, row{"host", results})
 	}
 	report(os.Stdout, names, rows, *rate)
 	return nil
