@@ -1,11 +1,11 @@
 """Gems: what each one contributes, and the code that initialises a set of them."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
-load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "MRBC_ATTRS", "mrbc")
 load(":cc.bzl", "compile_sources", "header_context")
+load(":settings.bzl", "flag_attrs", "is_on")
 
 MrubyGemInfo = provider(
     doc = "A set of gems.",
@@ -37,14 +37,10 @@ def compile_foreign_c(ctx, gem, mruby, copts):
 def _gc_permissions(ctx, gems, hosted):
     # C code written for stock mruby may keep an address where the collector cannot see it.
     safe = not hosted and all([gem.foreign.gc_may_move for gem in gems if gem.foreign and gem.has_c])
-    permissions = []
-    for setting in ["gc_reembed", "gc_move"]:
-        choice = getattr(ctx.attr, setting, "auto")
-        if choice == "on" or choice == "auto" and safe and getattr(ctx.attr, "_" + setting)[BuildSettingInfo].value:
-            permissions.append("MRB_" + setting.upper())
+    permissions = ["MRB_" + name.upper() for name in ["gc_reembed", "gc_move"] if is_on(ctx, name, auto = None if safe else False)]
     return " | ".join(permissions) or "0"
 
-def gem_init_source(ctx, name, gems, hosted = False):
+def gem_init_source(ctx, name, gems, hosted = False, cxx_exceptions = False):
     """Writes mrb_init_mrbgems, which mrb_open calls.
 
     Args:
@@ -52,6 +48,7 @@ def gem_init_source(ctx, name, gems, hosted = False):
       name: stem of the C file.
       gems: gems in initialisation order.
       hosted: whether a C or C++ host owns the state.
+      cxx_exceptions: whether a Ruby exception runs C++ destructors.
 
     Returns:
       The C file.
@@ -76,15 +73,14 @@ def gem_init_source(ctx, name, gems, hosted = False):
         output = out,
         substitutions = {
             "@BODY@": "\n".join(body),
+            "@CXX_EXCEPTIONS@": str(int(cxx_exceptions)),
             "@DECLARATIONS@": "\n".join(["void %s(mrb_state *);" % function for function in functions]),
             "@GC_PERMISSIONS@": _gc_permissions(ctx, gems, hosted),
         },
     )
     return out
 
-GEM_INIT_ATTRS = {
-    "_gc_move": attr.label(default = "//rules:gc_move"),
-    "_gc_reembed": attr.label(default = "//rules:gc_reembed"),
+GEM_INIT_ATTRS = flag_attrs(["gc_move", "gc_reembed"]) | {
     "_gem_init_template": attr.label(default = ":gem_init.c.tpl", allow_single_file = True),
 }
 

@@ -1,7 +1,12 @@
 #include <mruby.h>
 #include <mruby/heap.h>
+#include <mruby/unwind.h>
 
 @DECLARATIONS@
+
+#if @CXX_EXCEPTIONS@
+void mrb_vm_cxx_exceptions(mrb_state *mrb, struct mrb_jmpbuf *buffer) { mrb_vm_run_destructors(mrb, buffer); }
+#endif
 
 static inline void step(mrb_state *mrb, void (*init)(mrb_state *)) {
   int arena = mrb_gc_arena_save(mrb);

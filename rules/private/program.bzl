@@ -1,14 +1,13 @@
 """The rules that turn Ruby into native code."""
 
-load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "BC2CPP_ATTRS", "bc2cpp", "translate_unit")
-load(":cc.bzl", "CC_ATTRS", "CC_RULE", "PROGRAM_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_generated", "compile_sources", "link", "merge_objects")
+load(":cc.bzl", "CC_ATTRS", "CC_RULE", "PROGRAM_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_generated", "compile_sources", "header_context", "link", "merge_objects")
 load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "compile_foreign_c", "gem_init_source", "units_of")
 load(":library.bzl", "LIBRARY_ATTRS", "ruby_library", "source_name")
 load(":runtime.bzl", "RuntimeInfo")
-load(":settings.bzl", "SETTINGS_ATTRS", "apply_settings")
+load(":settings.bzl", "SETTINGS_ATTRS", "apply_settings", "disabled_switches", "is_on")
 
 _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETTINGS_ATTRS | {
     "base_gems": attr.label(
@@ -17,17 +16,13 @@ _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETT
         providers = [MrubyGemInfo],
     ),
     "copts": attr.string_list(doc = "More flags for compiling the generated C++."),
-    "disable": attr.string_list(doc = "Optimisations to switch off, besides those of `//rules:disable`. `bc2cpp switches` lists them."),
     "main": attr.label(
         doc = "The file to run. The default is the only file of `srcs`, or else `NAME.rb` or `main.rb`.",
         allow_single_file = [".rb"],
     ),
     "shards": attr.int(doc = "How many C++ files share the code. More compile in parallel, and an edit recompiles less.", default = 8),
     "_core": attr.label(default = "//mruby:core_gems"),
-    "_disable": attr.label(default = "//rules:disable"),
-    "_line_directives": attr.label(default = "//rules:line_directives"),
     "_runtime": attr.label(default = "//mruby:runtime", cfg = apply_settings),
-    "_verify": attr.label(default = "//rules:verify"),
 }
 
 _EXECUTABLE_ATTRS = _PROGRAM_ATTRS | {
@@ -51,24 +46,23 @@ def _translate(ctx, library, main, gems, init):
         fail("%s: `shards` must be at least 1" % ctx.label)
     flags = ["--main=" + source_name(main)]
     flags += ["--load-path=" + folder for folder in library.load_path.to_list()]
-    flags += ["--disable=" + name for name in ctx.attr.disable + ctx.attr._disable[BuildSettingInfo].value]
+    flags += ["--disable=" + name for name in disabled_switches(ctx)]
     if init:
         flags.append("--init=" + init)
 
     # A host can call and redefine anything.
     if init or any([gem.opens_world for gem in gems]):
         flags.append("--open")
-    if ctx.attr._line_directives[BuildSettingInfo].value or ctx.var["COMPILATION_MODE"] == "dbg":
+    if is_on(ctx, "line_directives", auto = ctx.var["COMPILATION_MODE"] == "dbg" or None):
         flags.append("--line-directives")
-    if ctx.attr._verify[BuildSettingInfo].value:
-        flags.append("--verify")
+    flags += ["--" + mode for mode in ["check", "verify"] if is_on(ctx, mode)]
     sources = dict(sorted(library.sources.to_list(), key = lambda source: source[0]))
     return bc2cpp(ctx, ctx.label.name, sources, units_of(gems), ctx.attr.shards, flags)
 
-def _compile_foreign_gem(ctx, runtime, gem, core):
+def _compile_foreign_gem(ctx, runtime, gem, core, defines):
     name = "%s_gem_%s" % (ctx.label.name, gem.name)
     mruby = runtime.libmruby.compilation_context
-    objects = [compile_foreign_c(ctx, gem, mruby, runtime.copts)]
+    objects = [compile_foreign_c(ctx, gem, mruby, runtime.copts + ["-D" + define for define in defines])]
     if gem.unit:
         objects.append(compile_generated(ctx, name, translate_unit(ctx, gem.unit, core), [mruby], runtime.copts))
     return merge_objects(objects)
@@ -83,14 +77,19 @@ def _compile_program(ctx, init = None):
     contexts = [runtime.libmruby.compilation_context]
     name = ctx.label.name
 
+    cxx_gem = any([src.extension != "c" for gem in foreign for src in gem.foreign.srcs])
+    cxx_exceptions = is_on(ctx, "cxx_exceptions", auto = cxx_gem or None)
+    defines = ["MRB_CXX_EXCEPTIONS"] if cxx_exceptions else []
+
     generated = _translate(ctx, library.info, main, gems, init)
     objects = [
         compile_generated(ctx, name, generated, contexts, runtime.copts + ([] if init else PROGRAM_FLAGS) + ctx.attr.copts),
-        compile_sources(ctx, name, [gem_init_source(ctx, name, gems, hosted = bool(init))], contexts, runtime.copts),
-    ] + [_compile_foreign_gem(ctx, runtime, gem, units_of(gems)) for gem in foreign]
+        compile_sources(ctx, name, [gem_init_source(ctx, name, gems, bool(init), cxx_exceptions)], contexts, runtime.copts),
+    ] + [_compile_foreign_gem(ctx, runtime, gem, units_of(gems), defines) for gem in foreign]
 
     cc_infos = [CcInfo(linking_context = runtime.units[gem.unit.name]) for gem in gems if gem.unit and not gem.foreign]
     cc_infos += [gem.foreign.cc_info for gem in foreign] + [runtime.libmruby]
+    cc_infos.append(CcInfo(compilation_context = header_context([], [], defines)))
     return struct(
         objects = merge_objects(objects),
         deps = cc_common.merge_cc_infos(cc_infos = cc_infos),

@@ -1,11 +1,13 @@
-"""The settings that change how mruby itself is built, and how a target fixes them.
+"""The build settings, and how a target fixes them for itself.
 
-A target's attributes set private flags on its edge to mruby only, and the edges
+Most are read by the program's own actions. For those that change mruby, a
+target's attributes set private flags on its edge to mruby only, and the edges
 from there to tools and generated files clear them again. So neither the Go tools
 nor mrbc are built once more for each value.
 """
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load(":switches.bzl", "SWITCHES")
 
 _SANITIZER = str(Label(":target_sanitizer"))
 _GC_STRESS = str(Label(":target_gc_stress"))
@@ -20,18 +22,52 @@ SettingsInfo = provider(
 def _switch(doc):
     return attr.string(doc = doc, default = "auto", values = ["auto", "on", "off"])
 
-SETTINGS_ATTRS = {
+def _flag(name):
+    return Label("//rules:" + name)
+
+def flag_attrs(names):
+    """Returns the attributes through which `is_on` reads these flags."""
+    return {"_" + name: attr.label(default = _flag(name)) for name in names}
+
+def is_on(ctx, name, auto = None):
+    """Whether a setting is on: as the target says, or else as `auto` does, or else its flag."""
+    choice = getattr(ctx.attr, name, "auto")
+    if choice != "auto":
+        return choice == "on"
+    return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value if auto == None else auto
+
+def disabled_switches(ctx):
+    """Returns the optimisations that are off for a target."""
+    for name in ctx.attr.enable + ctx.attr.disable:
+        if name not in SWITCHES:
+            fail("%s: there is no switch %r; the switches are %s" % (ctx.label, name, ", ".join(SWITCHES)))
+        if name in ctx.attr.enable and name in ctx.attr.disable:
+            fail("%s: %r is in both `enable` and `disable`" % (ctx.label, name))
+    flagged_off = [flag.label.name for flag in ctx.attr._switches if not flag[BuildSettingInfo].value]
+    return [name for name in SWITCHES if name in ctx.attr.disable + flagged_off and name not in ctx.attr.enable]
+
+SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "line_directives", "verify"]) | {
+    "check": _switch("Whether the program asserts what the compiler proved: `on` or `off`. `auto` follows `//rules:check`."),
+    "cxx_exceptions": _switch(
+        "Whether a Ruby exception runs the destructors of the C++ frames that it leaves: `on` or `off`. " +
+        "`auto` follows `//rules:cxx_exceptions`, but is on with a gem that is written in C++.",
+    ),
+    "disable": attr.string_list(doc = "Optimisations to switch off, whatever their flags say. `bc2cpp switches` lists them."),
+    "enable": attr.string_list(doc = "Optimisations to keep on, whatever their flags say."),
     "gc_move": _switch(
         "Whether the collector may move Arrays and Strings: `on` or `off`. " +
         "`auto` follows `//rules:gc_move`, but is off with a host, or with a C gem that lacks `gc_may_move`.",
     ),
     "gc_reembed": _switch("Like `gc_move`, for putting contents back inside their Array or String; `auto` follows `//rules:gc_reembed`."),
     "gc_stress": _switch("Whether to collect garbage at every allocation: `on` or `off`. `auto` follows `//rules:gc_stress`."),
+    "line_directives": _switch("Whether debuggers and profilers see Ruby lines. `auto` follows `//rules:line_directives`, but is on with `-c dbg`."),
     "sanitizer": attr.string(
         doc = "`none`, `address`, `thread` or `undefined`; `auto` follows `//rules:sanitizer`.",
         default = "auto",
         values = ["auto"] + SANITIZERS,
     ),
+    "verify": _switch("Whether the compiler checks its IR after every pass. `auto` follows `//rules:verify`."),
+    "_switches": attr.label_list(default = [_flag(name) for name in SWITCHES]),
 }
 
 def _apply_settings_impl(_settings, attr):

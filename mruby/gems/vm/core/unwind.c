@@ -3,9 +3,22 @@
 
 #include <mruby/vm_internal.h>
 #include <mruby/throw.h>
+#include <mruby/unwind.h>
+
+#pragma weak mrb_vm_cxx_exceptions
 
 /* __builtin_longjmp may not share a function with __builtin_setjmp. */
-NOINLINE void mrb_jump(struct mrb_jmpbuf *buffer) { MRB_LONGJMP(buffer->impl, 1); }
+NOINLINE void mrb_vm_land(struct mrb_jmpbuf *buffer) { MRB_LONGJMP(buffer->impl, 1); }
+
+void mrb_jump(struct mrb_jmpbuf *buffer) {
+  if (mrb_vm_cxx_exceptions) mrb_vm_cxx_exceptions(NULL, buffer);
+  mrb_vm_land(buffer);
+}
+
+void mrb_vm_drop_frames(mrb_state *mrb, const void *below) {
+  while (mrb->frame->up && (const void *)mrb->frame < below) mrb->frame = mrb->frame->up;
+  while (mrb->tags && (const void *)mrb->tags < below) mrb->tags = mrb->tags->up;
+}
 
 void mrb_vm_throw(mrb_state *mrb) {
   struct mrb_jmpbuf *buffer = mrb->jmp;
@@ -14,11 +27,9 @@ void mrb_vm_throw(mrb_state *mrb) {
     abort();
   }
   /* MRB_TRY does not know the state, so it cannot save and restore these itself. */
-  if (buffer->stack) {
-    while (mrb->frame->up && (const void *)mrb->frame < buffer->stack) mrb->frame = mrb->frame->up;
-    while (mrb->tags && (const void *)mrb->tags < buffer->stack) mrb->tags = mrb->tags->up;
-  }
-  mrb_jump(buffer);
+  if (buffer->stack) mrb_vm_drop_frames(mrb, buffer->stack);
+  if (mrb_vm_cxx_exceptions) mrb_vm_cxx_exceptions(mrb, buffer);
+  mrb_vm_land(buffer);
 }
 
 MRB_API void mrb_vm_rethrow(mrb_state *mrb, mrb_value thrown) {
