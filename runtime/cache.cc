@@ -16,10 +16,10 @@ struct Resolved {
   int32_t argc;
   void (*direct)();
 };
-Resolved resolved[1 << 10];
+RB_PER_STATE Resolved resolved[1 << 10];
 
 RB_INLINE Resolved& resolved_for(RClass* c, Value name) {
-  return resolved[(symbol_of(name) + (c->aux << 16)) * 0x9e3779b1u >> 22];
+  return RB_OWN(resolved)[(symbol_of(name) + (c->aux << 16)) * 0x9e3779b1u >> 22];
 }
 
 RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc, const Value* argv,
@@ -30,7 +30,7 @@ RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc
     mrb_target target;
     mrb_vm_lookup(state(), entry->c, symbol_of(copy[0]), &target);
     if (auto direct = direct_function(target, argc - 1)) {
-      resolved_for(entry->c, copy[0]) = {entry->c, copy[0], method_epoch, int32_t(argc), direct};
+      resolved_for(entry->c, copy[0]) = {entry->c, copy[0], RB_OWN(method_epoch), int32_t(argc), direct};
     }
     if (target.kind != MRB_TARGET_MISSING) return invoke(up, target, self, argc - 1, copy + 1, false, block);
   }
@@ -40,7 +40,7 @@ RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc
 // `send`, with a name and up to kMaxDirectArgc arguments.
 RB_INLINE Value forward(Up up, const Entry* entry, Value self, Int argc, const Value* argv, Value block) {
   const Resolved& known = resolved_for(entry->c, argv[0]);
-  if (RB_LIKELY(known.name == argv[0] && known.c == entry->c && known.epoch == method_epoch &&
+  if (RB_LIKELY(known.name == argv[0] && known.c == entry->c && known.epoch == RB_OWN(method_epoch) &&
                 known.argc == argc)) {
     return call_direct(known.direct, up, self, argc - 1, argv + 1, block);
   }
@@ -54,8 +54,11 @@ struct Stand {
   RB_NOINLINE static Value call_function(Up up, Value self, Args... args, Value block,
                                          const mrb_target& target) {
     Value argv[] = {args..., 0};
-    state()->frame = up;
-    return mrb_vm_call_function(state(), &target, {self}, kArgc, values(argv), {block}).w;
+    mrb_state* mrb = state();
+    mrb->frame = up;
+    Value result = mrb_vm_call_function(mrb, &target, {self}, kArgc, values(argv), {block}).w;
+    adopt(mrb);
+    return result;
   }
 
   static Value native(Up up, Value self, Args... args, Value block, Entry* entry) {
@@ -133,8 +136,8 @@ void empty(Watcher* watcher) {
 }
 
 Entry* make_room(Cache& cache, RClass* c) {
-  if (enlist(cache, empty)) watch(cache, symbol_of(*cache.name));
-  if (cache.entries == &no_entry) cache.entries = new Entry[1];
+  if (enlist(cache, empty)) watch(cache, symbol_of(RB_OWN(*cache.name)));
+  if (cache.entries == &no_entry) cache.entries = new Entry[1], free_at_close(cache);
   while (cache.entry_for(c)->c && cache.mask + 1 < kMaxEntries) {
     Entry* old = cache.entries;
     uint32_t count = cache.mask + 1;
@@ -151,9 +154,9 @@ RB_NOINLINE Value fill_and_send(Up up, Cache& cache, Value self, Int argc, const
                                 Value block) {
   mrb_state* mrb = state();
   Value caller = cache.access == Cache::kPrivate      ? kUndef
-                 : cache.access == Cache::kFromSender ? sender
+                 : cache.access == Cache::kFromSender ? RB_OWN(sender)
                                                       : kNil;
-  mrb_sym name = symbol_of(*cache.name);
+  mrb_sym name = symbol_of(RB_OWN(*cache.name));
   Entry entry;
   entry.c = cached(class_of(self));
   mrb_vm_lookup(mrb, entry.c, name, &entry.target);
@@ -177,7 +180,7 @@ RB_NOINLINE Value send_elements(Here here, Cache& cache, Value self, Value array
 }  // namespace
 
 Entry no_entry;
-Value sender;
+RB_PER_STATE Value sender;
 
 Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments) {
   const Value* all = self_and_arguments.begin();

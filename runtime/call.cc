@@ -59,7 +59,7 @@ Value call_on_nil(Here here) {
 RB_INLINE bool knows_target(const SuperSite& site, Value running, Value self) {
   RProc* context = mrb_vm_context(as<RProc>(running));
   return site.c == class_of(self) && site.owner == context->owner && site.name == context->name &&
-         site.epoch == method_epoch;
+         site.epoch == RB_OWN(method_epoch);
 }
 
 // Compiled code knows the proc that `def` made. An instance of a class's `dup`, or an object's `clone`, runs
@@ -85,9 +85,9 @@ RB_INLINE const Value* parameters(const mrb_call* call, Value* bound) {
 }  // namespace
 
 Value send_with(Here here, Cache& cache, Value self, const Arguments& arguments) {
-  Value caller = sender;
+  Value caller = RB_OWN(sender);
   return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
-    sender = caller;
+    RB_OWN(sender) = caller;
     return send_cached(here.enter(), cache, self, argc, argv, keywords, arguments.block);
   });
 }
@@ -105,7 +105,7 @@ Value super_with(Here here, SuperSite& site, Value running, Value self, const Ar
       // The proc for a module's second place among the ancestors is made afresh, and nothing keeps it.
       if (target.kind == MRB_TARGET_CFUNC ||
           (target.kind == MRB_TARGET_BODY && target.u.proc->owner->tt != MRB_TT_ICLASS)) {
-        site = {cached(c), cached(context->owner), context->name, method_epoch, target};
+        site = {cached(c), cached(context->owner), context->name, RB_OWN(method_epoch), target};
       }
       return mrb_vm_super(mrb, method, {self}, argc, values(argv), keywords, {arguments.block});
     });
@@ -155,17 +155,21 @@ void bind_arguments(const mrb_call* call, const mrb_body* body, Value* bound) {
 }
 
 template <int kArgc>
-mrb_value enter_method(mrb_state*, const mrb_call* call) {
-  Value bound[kMaxDirectArgc];
-  const Value* argv = parameters<kArgc>(call, bound);
-  return {call_direct(call->proc->body.code->direct, call->up, call->self.w, kArgc, argv, call->block.w)};
+mrb_value enter_method(mrb_state* mrb, const mrb_call* call) {
+  return {within(mrb, [=] {
+    Value bound[kMaxDirectArgc];
+    const Value* argv = parameters<kArgc>(call, bound);
+    return call_direct(call->proc->body.code->direct, call->up, call->self.w, kArgc, argv, call->block.w);
+  })};
 }
 
 template <int kArgc>
-mrb_value enter_block(mrb_state*, const mrb_call* call) {
-  Value bound[kMaxDirectArgc];
-  const Value* argv = parameters<kArgc>(call, bound);
-  return {call_direct(call->proc->body.code->direct, call->up, word(call->proc), kArgc, argv)};
+mrb_value enter_block(mrb_state* mrb, const mrb_call* call) {
+  return {within(mrb, [=] {
+    Value bound[kMaxDirectArgc];
+    const Value* argv = parameters<kArgc>(call, bound);
+    return call_direct(call->proc->body.code->direct, call->up, word(call->proc), kArgc, argv);
+  })};
 }
 
 #define RB_INSTANTIATE(argc, ...)                                         \

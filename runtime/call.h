@@ -35,7 +35,7 @@ struct Cache : Watcher {
 };
 
 // The self of the call about to be made through a kFromSender cache, for protected methods.
-extern Value sender;
+extern RB_PER_STATE Value sender;
 
 Value send_missed(Here here, Cache& cache, Value block, Values self_and_arguments);
 

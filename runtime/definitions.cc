@@ -10,7 +10,7 @@ namespace {
 
 template <class Find, class Get>
 RB_NOINLINE Value look_up(Here here, ConstantSite& site, Value scope, const Find& find, const Get& get) {
-  mrb_sym name = symbol_of(*site.name);
+  mrb_sym name = symbol_of(RB_OWN(*site.name));
   Value value = find(state(), name).w;
   if (value == kUndef) return call_mruby(here, [&](mrb_state* mrb) { return get(mrb, name); });
   if (enlist(site, [](Watcher* watcher) { static_cast<ConstantSite*>(watcher)->scope = kUndef; }))

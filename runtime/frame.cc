@@ -26,6 +26,7 @@ mrb_value run_with_handlers(void* data) {
   mrb_value errinfo = mrb->errinfo, thrown;
   for (;;) {
     mrb_value result = mrb_vm_try(mrb, alternate, &run, &thrown);
+    adopt(mrb);
     if (result.w != kUndef) return result;
     if (!run.frame.handler) {
       mrb->errinfo = errinfo;
@@ -70,8 +71,12 @@ Value run_protected(Frame& frame, Copy typed, Copy generic, REnv* target) {
   Run run{frame, typed, generic, false};
   frame.point = frame.handler = 0;
   if (target) target->heap = nullptr;
-  state()->frame = frame.link.up;
-  return (target ? mrb_vm_catch_return(state(), target, run_with_handlers, &run) : run_with_handlers(&run)).w;
+  mrb_state* mrb = state();
+  mrb->frame = frame.link.up;
+  mrb_value result =
+      target ? mrb_vm_catch_return(mrb, target, run_with_handlers, &run) : run_with_handlers(&run);
+  adopt(mrb);
+  return result.w;
 }
 
 Value run_catching_return(Frame& frame, Copy generic, REnv* target) {
@@ -81,7 +86,7 @@ Value run_catching_return(Frame& frame, Copy generic, REnv* target) {
     return mrb_value{static_cast<Run*>(data)->generic(static_cast<Run*>(data)->frame)};
   };
   target->heap = nullptr;  // Another `return` may pass by before the environment is built.
-  return mrb_vm_catch_return(state(), target, once, &run).w;
+  return without_arena([&](mrb_state* mrb) { return mrb_vm_catch_return(mrb, target, once, &run); });
 }
 
 Value run_pieces(Frame& frame, const Copy* pieces) {

@@ -17,7 +17,7 @@ bool is_named(RClass* c, const char* name) {
 }
 
 bool resolves(const Assumption& a, RClass* c) {
-  mrb_sym name = symbol_of(*a.name);
+  mrb_sym name = symbol_of(RB_OWN(*a.name));
   if (a.kind != Kind::kAny) {
     if (is_redefined_for_one_object(name)) return false;
     c = class_of_kind(a.kind);
@@ -57,15 +57,15 @@ bool is_expected(const Datum& expected, Value value) {
 }
 
 bool has_constant(const Assumption& a) {
-  if (*a.scope == kNil) return false;
-  mrb_sym name = symbol_of(*a.name);
-  Value value = a.n ? mrb_vm_constant_find_in(state(), {*a.scope}, name).w
-                    : mrb_vm_constant_find(state(), as<RProc>(*a.scope), name).w;
+  if (RB_OWN(*a.scope) == kNil) return false;
+  mrb_sym name = symbol_of(RB_OWN(*a.name));
+  Value value = a.n ? mrb_vm_constant_find_in(state(), {RB_OWN(*a.scope)}, name).w
+                    : mrb_vm_constant_find(state(), as<RProc>(RB_OWN(*a.scope)), name).w;
   if (value == kUndef || !is_expected(a.expected, value)) return false;
   if (a.kind != Kind::kAny && class_of(value) != class_of_kind(a.kind)) return false;
   if (is_heap(value)) mrb_gc_pin(as(value));
-  *a.known = value;
-  return !a.guard || (is_heap(value) && verify(*a.guard, class_of(value), value));
+  RB_OWN(*a.known) = value;
+  return !a.guard || (is_heap(value) && verify(RB_OWN(*a.guard), class_of(value), value));
 }
 
 bool instantiates(const Assumption& a, Value subject) {
@@ -74,7 +74,7 @@ bool instantiates(const Assumption& a, Value subject) {
   RClass* c = as<RClass>(subject);
   return (MRB_INSTANCE_TT(c) == MRB_TT_OBJECT || MRB_INSTANCE_TT(c) == MRB_TT_FALSE) &&
          !MRB_UNDEF_ALLOCATOR_P(c) && mrb_class_instance_slots(state(), c) <= size_t(a.n) &&
-         (!a.guard || verify(*a.guard, c, kNil));
+         (!a.guard || verify(RB_OWN(*a.guard), c, kNil));
 }
 
 // `subject` is an instance of c, or nil where there is none yet.
@@ -84,19 +84,19 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
     switch (a->claim) {
       case Claim::kHasSlot:
         right = (subject == kNil || as(subject)->tt == MRB_TT_OBJECT) &&
-                mrb_class_ivar_slot(state(), c, symbol_of(*a->name)) == a->n;
+                mrb_class_ivar_slot(state(), c, symbol_of(RB_OWN(*a->name))) == a->n;
         break;
       case Claim::kInstantiates:
         right = instantiates(*a, subject);
         break;
       case Claim::kNeverRedefined:
-        right = !is_redefined(symbol_of(*a->name));
+        right = !is_redefined(symbol_of(RB_OWN(*a->name)));
         break;
       case Claim::kHasConstant:
         right = has_constant(*a);
         break;
       case Claim::kPasses:
-        right = !a->guard || verify(*a->guard, c, subject);
+        right = !a->guard || verify(RB_OWN(*a->guard), c, subject);
         break;
       default:
         right = resolves(*a, c);
@@ -104,7 +104,7 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
 #ifdef RB_TRACE_GUARDS
     if (!right)
       std::fprintf(stderr, "guard failed: claim %d on %s\n", int(a->claim),
-                   mrb_sym_name(state(), symbol_of(*a->name)));
+                   mrb_sym_name(state(), symbol_of(RB_OWN(*a->name))));
 #endif
     if (!right) return false;
   }
@@ -113,15 +113,15 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
 
 void watch_names(Guard& root, const Guard& guard) {
   for (const Assumption* a = guard.assumptions; a < guard.assumptions + guard.count; a++) {
-    watch(root, symbol_of(*a->name));
-    if (a->guard) watch_names(root, *a->guard);
+    watch(root, symbol_of(RB_OWN(*a->name)));
+    if (a->guard) watch_names(root, RB_OWN(*a->guard));
   }
 }
 
 void forget_verdicts(Watcher* watcher) {
   Guard* guard = static_cast<Guard*>(watcher);
   guard->passed = nullptr;
-  std::memset(guard->verdicts, 0, guard->verdict_count * sizeof(Value));
+  std::memset(&RB_OWN(*guard->verdicts), 0, guard->verdict_count * sizeof(Value));
 }
 
 RB_NOINLINE Value reach_verdict(Guard& guard, RClass* c, Value subject) {
@@ -135,7 +135,7 @@ RB_NOINLINE Value reach_verdict(Guard& guard, RClass* c, Value subject) {
 
 bool judge(Guard& guard, Value subject) {
   RClass* c = subject == kNil ? state()->nil_class : as(subject)->c;
-  Value& verdict = guard.verdicts[c->aux & (guard.verdict_count - 1)];
+  Value& verdict = RB_OWN(guard.verdicts[c->aux & (guard.verdict_count - 1)]);
   if ((verdict & ~Value{1}) != word(c)) verdict = reach_verdict(guard, c, subject);
   if (verdict == word(c)) guard.passed = c;
   return verdict == word(c);

@@ -26,6 +26,7 @@ RB_INLINE Value without_arena(const Call& call) {
     result = call(mrb).w;
   }
   mrb_gc_arena_restore(mrb, arena);
+  adopt(mrb);
   return result;
 }
 
@@ -47,6 +48,8 @@ Value keep(Value& slot, Value object);
 void watch(Watcher& watcher, mrb_sym name);
 // Readies a watcher, and reports whether it was new. If so the caller tells `watch` its names.
 bool enlist(Watcher& watcher, void (*forget)(Watcher*));
+// Has a cache's entries freed when the state closes.
+void free_at_close(Cache& cache);
 // Has a guard that failed forget after any change, since what it lacked may come under another name.
 void doubt(Guard& guard);
 
@@ -55,7 +58,11 @@ bool is_redefined(mrb_sym name);
 bool is_redefined_for_one_object(mrb_sym name);
 
 // Counts the changes to methods.
-extern uint32_t method_epoch;
+extern RB_PER_STATE uint32_t method_epoch;
+
+// Gives a state its copy of compiled code's data, and takes it back.
+void open_data(mrb_state* mrb);
+void close_data(mrb_state* mrb);
 
 RB_INLINE RClass* cached(RClass* c) {
   c->flags |= MRB_FL_CLASS_CACHED;

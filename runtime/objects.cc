@@ -11,7 +11,7 @@ RB_INLINE bool find_slot(IvarSite& site, Value self) {
   if (!is_heap(self) || as(self)->tt != MRB_TT_OBJECT) return false;
   RClass* c = as(self)->c;
   if (RB_UNLIKELY(c != site.c)) {
-    int slot = mrb_class_ivar_lookup(state(), c, symbol_of(*site.name));
+    int slot = mrb_class_ivar_lookup(state(), c, symbol_of(RB_OWN(*site.name)));
     if (slot < 0) return false;
     enlist(site, [](Watcher* watcher) { static_cast<IvarSite*>(watcher)->c = nullptr; });
     site.c = cached(c), site.slot = slot;
@@ -27,7 +27,7 @@ RB_INLINE Value* find_in_table(IvarSite& site, Value self) {
                         : type == MRB_TT_CLASS || type == MRB_TT_MODULE ? as<RClass>(self)->iv
                                                                         : nullptr;
   if (!table) return nullptr;
-  mrb_sym name = symbol_of(*site.name);
+  mrb_sym name = symbol_of(RB_OWN(*site.name));
   if (RB_UNLIKELY(site.position >= table->used || table->keys[site.position] != name)) {
     mrb_value* found = mrb_iv_table_find(table, name);
     if (!found) return nullptr;
@@ -41,7 +41,7 @@ RB_INLINE Value* find_in_table(IvarSite& site, Value self) {
 Value get_ivar(IvarSite& site, Value self) {
   if (find_slot(site, self)) return or_nil(slots(self)[site.slot]);
   Value* place = find_in_table(site, self);
-  return place ? *place : mrb_iv_get(state(), {self}, symbol_of(*site.name)).w;
+  return place ? *place : mrb_iv_get(state(), {self}, symbol_of(RB_OWN(*site.name))).w;
 }
 
 void set_ivar(Here here, IvarSite& site, Value self, Value value) {
@@ -52,7 +52,7 @@ void set_ivar(Here here, IvarSite& site, Value self, Value value) {
       return mrb_gc_barrier(state(), as(self), {value});
     }
   }
-  call_mruby(here, [&](mrb_state* mrb) { mrb_iv_set(mrb, {self}, symbol_of(*site.name), {value}); });
+  call_mruby(here, [&](mrb_state* mrb) { mrb_iv_set(mrb, {self}, symbol_of(RB_OWN(*site.name)), {value}); });
 }
 
 bool inherits(RClass* c, Value module) {

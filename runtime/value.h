@@ -1,4 +1,4 @@
-// Tagged words, and the state that compiled code runs in.
+// Tagged words.
 #ifndef RUNTIME_VALUE_H_
 #define RUNTIME_VALUE_H_
 
@@ -10,7 +10,8 @@
 
 #include <initializer_list>
 
-#define RB_INLINE inline __attribute__((always_inline))
+#include "runtime/state.h"
+
 #define RB_NOINLINE __attribute__((noinline))
 // Only for code that never comes back to its caller's fast path: gcc 12 takes all that follows such a call
 // for cold.
@@ -26,8 +27,6 @@ using Int = int64_t;
 using Values = std::initializer_list<Value>;
 
 constexpr Value kNil = MRB_Qnil, kFalse = MRB_Qfalse, kTrue = MRB_Qtrue, kUndef = MRB_Qundef;
-
-RB_INLINE mrb_state* state() { return &mrb_first_state; }
 
 RB_INLINE Value word(const void* pointer) { return reinterpret_cast<Value>(pointer); }
 template <class T = RBasic>

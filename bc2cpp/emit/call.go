@@ -29,21 +29,21 @@ func (p *printer) call(v *ir.Value) string {
 	case v.Op == ir.Yield:
 		return fmt.Sprintf("yield_with(%s, %s, %t, %s)", p.here(), receiver, call.Explicit, p.arguments(v))
 	case v.Op == ir.Super && simple:
-		return fmt.Sprintf("send_super(%s, %s, %s, %s, %s)", p.here(), p.static("SuperSite", ""), p.tagged(last), p.tagged(block), spelled)
+		return fmt.Sprintf("send_super(%s, %s, %s, %s, %s)", p.here(), own(p.static("SuperSite", "")), p.tagged(last), p.tagged(block), spelled)
 	case v.Op == ir.Super:
-		return fmt.Sprintf("super_with(%s, %s, %s, %s, %s)", p.here(), p.static("SuperSite", ""), p.tagged(last), receiver, p.arguments(v))
+		return fmt.Sprintf("super_with(%s, %s, %s, %s, %s)", p.here(), own(p.static("SuperSite", "")), p.tagged(last), receiver, p.arguments(v))
 	}
 	access, argc := "kPublic", len(args)
 	if call.Private {
 		access = "kPrivate"
 	} else if !last.Is(ir.Nil{}) {
 		access = "kFromSender"
-		p.line("sender = %s;", p.tagged(last))
+		p.line("RB_OWN(sender) = %s;", p.tagged(last))
 	}
 	if !simple {
 		argc = -1
 	}
-	cache := p.shared("Cache", fmt.Sprintf("&%s, %d, Cache::%s", p.symbol(v.Name), argc, access), "")
+	cache := p.shared("Cache", fmt.Sprintf("%s, %d, Cache::%s", p.symbolAddress(v.Name), argc, access), "")
 	operator := operators[fmt.Sprint(v.Name, len(args))]
 	switch {
 	case !simple && call.Splat && len(args) == 1 && !call.Breaks:

@@ -76,14 +76,14 @@ func (s *Shard) Bytes() []byte {
 	var out bytes.Buffer
 	out.WriteString(preamble)
 	fmt.Fprintf(&out, "extern const mrb_site %s_sites[];\nstatic constexpr const mrb_site* sites = %[1]s_sites;\n", s.Name)
-	fmt.Fprintf(&out, "static Value sym[%d];\nstatic mrb_value* global[%d];\n", len(s.symbols.items)+1, len(s.globals.items)+1)
-	fmt.Fprintf(&out, "static mrb_alloc_site allocation[%d];\n", s.allocations+1)
+	fmt.Fprintf(&out, "static RB_PER_STATE Value sym[%d];\nstatic RB_PER_STATE mrb_value* global[%d];\n", len(s.symbols.items)+1, len(s.globals.items)+1)
+	fmt.Fprintf(&out, "static RB_PER_STATE mrb_alloc_site allocation[%d];\n", s.allocations+1)
 	for _, declaration := range slices.Sorted(maps.Keys(s.declarations)) {
 		out.WriteString(declaration + ";\n")
 	}
 	out.Write(s.data.Bytes())
 	out.Write(s.code.Bytes())
-	fmt.Fprintf(&out, "\nvoid %s_bind() {\n  __builtin_memset(allocation, 0, sizeof allocation);\n  bind_symbols(sym, %s);\n  bind_globals(global, %s);\n}\n\n}  // namespace rb\n",
+	fmt.Fprintf(&out, "\nvoid %s_bind() {\n  __builtin_memset(RB_OWN(allocation), 0, sizeof allocation);\n  bind_symbols(RB_OWN(sym), %s);\n  bind_globals(RB_OWN(global), %s);\n}\n\n}  // namespace rb\n",
 		s.Name, packNames(s.symbols.items), packNames(s.globals.items))
 	return out.Bytes()
 }
@@ -114,33 +114,44 @@ func sized(text string) string { return fmt.Sprintf("%s, %d", quote(text), len(t
 
 func (s *Shard) symbol(name string) string {
 	n, _ := s.symbols.number(name)
-	return fmt.Sprintf("sym[%d]", n)
+	return fmt.Sprintf("RB_SYM(%d)", n)
 }
+
+// symbolAddress is for initialisers, which point at the static data and not at a state's copy.
+func (s *Shard) symbolAddress(name string) string {
+	n, _ := s.symbols.number(name)
+	return fmt.Sprintf("sym + %d", n)
+}
+
+// own spells the running state's copy of a variable.
+func own(variable string) string { return "RB_OWN(" + variable + ")" }
 
 func (s *Shard) global(name string) string {
 	n, _ := s.globals.number(name)
-	return fmt.Sprintf("global[%d]", n)
+	return fmt.Sprintf("RB_OWN(global)[%d]", n)
 }
 
 // static defines a variable of the shard, and returns its name.
 func (s *Shard) static(cppType, suffix string) string {
-	s.serial++
+	if s.serial++; !strings.HasPrefix(cppType, "const ") {
+		cppType = "RB_PER_STATE " + cppType
+	}
 	fmt.Fprintf(&s.data, "static %s d%d%s;\n", cppType, s.serial, suffix)
 	return fmt.Sprintf("d%d", s.serial)
 }
 
 func (s *Shard) allocationSite() string {
 	s.allocations++
-	return fmt.Sprintf("allocation[%d]", s.allocations-1)
+	return fmt.Sprintf("RB_OWN(allocation)[%d]", s.allocations-1)
 }
 
 // shared is static for a cache that every site with the same initialiser and scope may use.
 func (s *Shard) shared(cppType, initialiser, scope string) string {
 	n, added := s.variables.number(cppType + initialiser + scope)
 	if added {
-		fmt.Fprintf(&s.data, "static %s c%d{%s};\n", cppType, n, initialiser)
+		fmt.Fprintf(&s.data, "static RB_PER_STATE %s c%d{%s};\n", cppType, n, initialiser)
 	}
-	return fmt.Sprintf("c%d", n)
+	return own(fmt.Sprintf("c%d", n))
 }
 
 // site numbers a position in the function whose frame is that of owner.
@@ -165,7 +176,7 @@ func (s *Shard) body(body *ir.Body) string {
 }
 
 func (s *Shard) home(body *ir.Body) string {
-	s.declarations["extern Value "+body.Name+"_proc"] = true
+	s.declarations["extern RB_PER_STATE Value "+body.Name+"_proc"] = true
 	return body.Name + "_proc"
 }
 
@@ -253,6 +264,6 @@ func (s *Shard) assumption(a *ir.Assumption) string {
 	if a.Scope != nil {
 		n = 1
 	}
-	return fmt.Sprintf("{Claim::k%s, Kind::k%s, %d, %d, &%s, %s, %s, %s, %s, %s}",
-		a.Claim, a.Kind, a.Access, n, s.symbol(a.Name), body, scope, known, guard, s.datum(a.Value))
+	return fmt.Sprintf("{Claim::k%s, Kind::k%s, %d, %d, %s, %s, %s, %s, %s, %s}",
+		a.Claim, a.Kind, a.Access, n, s.symbolAddress(a.Name), body, scope, known, guard, s.datum(a.Value))
 }

@@ -80,7 +80,7 @@ func (s *Shard) Add(optimised *ir.Unit) {
 	}
 	main := u.newPrinter(u.Main).mainFunction()
 	if hasHome(u.Body) {
-		fmt.Fprintf(&s.code, "\nValue %s;", s.home(u.Body))
+		fmt.Fprintf(&s.code, "\nRB_PER_STATE Value %s;", s.home(u.Body))
 	}
 	u.frameStruct()
 	s.code.WriteString(generic + main)
@@ -186,9 +186,9 @@ func (u *unit) opening() string {
 	if body.Kind == ir.BlockBody {
 		self = "block_self(proc)"
 	} else if body.Direct() && body.Scoped {
-		proc = u.home(body)
+		proc = own(u.home(body))
 	} else if body.Kind != ir.MethodBody && hasHome(body) {
-		text += fmt.Sprintf("  settle(%s, proc);\n", u.home(body))
+		text += fmt.Sprintf("  settle(%s, proc);\n", own(u.home(body)))
 	}
 	if body.Scoped {
 		text += fmt.Sprintf("  s.show(%s, %s, %s);\n", self, proc, u.ownEnv())
@@ -231,11 +231,11 @@ func (u *unit) descriptor() {
 			}
 			return "call->" + name + ".w"
 		})
-		fmt.Fprintf(&u.code, "static mrb_value %s(mrb_state*, const mrb_call* call) {\n", entry)
+		fmt.Fprintf(&u.code, "static mrb_value %s(mrb_state* mrb, const mrb_call* call) {\n  return {within(mrb, [=] {\n", entry)
 		if body.Kind == ir.MethodBody || body.Kind == ir.BlockBody {
-			fmt.Fprintf(&u.code, "  Value p[%d];\n  bind_arguments(call, %s, p);\n", body.Params()+1, u.body(body))
+			fmt.Fprintf(&u.code, "    Value p[%d];\n    bind_arguments(call, %s, p);\n", body.Params()+1, u.body(body))
 		}
-		fmt.Fprintf(&u.code, "  return {%s(call->up, %s)};\n}\n", u.name, strings.Join(args, ", "))
+		fmt.Fprintf(&u.code, "    return %s(call->up, %s);\n  })};\n}\n", u.name, strings.Join(args, ", "))
 	}
 	flags := "0"
 	if !body.HasSignature {

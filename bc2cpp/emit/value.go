@@ -98,7 +98,7 @@ func (p *printer) repOf(v *ir.Value) ir.Rep {
 func (p *printer) variable(v *ir.Value) string {
 	switch {
 	case v.Op == ir.StaticProc:
-		return p.home(v.Aux.(*ir.Body))
+		return own(p.home(v.Aux.(*ir.Body)))
 	case v.IsClosure():
 		return "word(&" + p.closure(v) + ")"
 	case p.inSlot(v):
@@ -251,12 +251,12 @@ func (p *printer) condition(v *ir.Value) string {
 	case ir.CheckWorld, ir.CheckClass:
 		guard := v.Aux.(*ir.Guard)
 		if len(v.Args) == 0 {
-			return "holds(" + p.guard(guard) + ")"
+			return "holds(" + own(p.guard(guard)) + ")"
 		}
 		if name := p.guard(guard); guard.Polymorphic {
-			return p.expand("passes_among("+name+", "+p.verdicts[guard]+", $0)", v)
+			return p.expand("passes_among("+own(name)+", "+own(p.verdicts[guard])+", $0)", v)
 		}
-		return p.expand("passes("+p.guard(guard)+", $0)", v)
+		return p.expand("passes("+own(p.guard(guard))+", $0)", v)
 	default:
 		return p.expand(conditions[v.Op], v)
 	}
@@ -314,7 +314,7 @@ func (p *printer) special(v *ir.Value) string {
 	case ir.FloatFunction:
 		return "float_" + v.Name + x("(#0)")
 	case ir.KnownConst:
-		return p.knownConstant(v.Aux.(*ir.Assumption))
+		return own(p.knownConstant(v.Aux.(*ir.Assumption)))
 	case ir.Intrinsic:
 		return p.intrinsic(v)
 	case ir.Send, ir.Super, ir.Yield:
@@ -336,7 +336,7 @@ func tagIsKept(v *ir.Value) bool { return v.Op == ir.UnboxInt || v.Op == ir.Cons
 // cached prints the operations that need data of their own.
 func (p *printer) cached(v *ir.Value) string {
 	x := func(template string) string { return p.expand(template, v) }
-	site := func(cppType string) string { return p.shared(cppType, x("&$N"), v.Pos.Body.Root().Name) }
+	site := func(cppType string) string { return p.shared(cppType, p.symbolAddress(v.Name), v.Pos.Body.Root().Name) }
 	switch v.Op {
 	case ir.GetIvar:
 		return "get_ivar(" + site("IvarSite") + x(", $0)")
@@ -345,7 +345,7 @@ func (p *printer) cached(v *ir.Value) string {
 	case ir.GetConst:
 		return x("get_constant($H, ") + site("ConstantSite") + x(", $0)")
 	case ir.GetConstIn:
-		return x("get_constant_in($H, ") + p.static("ConstantSite", x("{&$N}")) + x(", $0)")
+		return x("get_constant_in($H, ") + own(p.static("ConstantSite", "{"+p.symbolAddress(v.Name)+"}")) + x(", $0)")
 	case ir.GetGlobal:
 		if v.Name == "$!" {
 			return "state()->errinfo.w"
@@ -358,7 +358,7 @@ func (p *printer) cached(v *ir.Value) string {
 		return "mrb_gv_cell_set(" + p.global(v.Name) + x(", {$0})")
 	case ir.ToBlock:
 		if v.Args[0].IsSymbol() {
-			return "symbol_block(" + p.static("Value", "") + x(", $0)")
+			return "symbol_block(" + own(p.static("Value", "")) + x(", $0)")
 		}
 	case ir.NewString:
 		if p.Hot && !p.generic {
@@ -366,11 +366,11 @@ func (p *printer) cached(v *ir.Value) string {
 		}
 		return "new_string(" + sized(v.Aux.(string)) + ")"
 	case ir.Literal:
-		return fmt.Sprintf("literal(%s, %s)", p.static("Value", ""), p.literal(v.Aux))
+		return fmt.Sprintf("literal(%s, %s)", own(p.static("Value", "")), p.literal(v.Aux))
 	case ir.Literals:
 		return "build(" + p.literal(v.Aux) + ")"
 	case ir.RegexpLiteral:
-		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), p.static("Value", ""), p.literal(v.Aux), v.Int)
+		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), own(p.static("Value", "")), p.literal(v.Aux), v.Int)
 	case ir.NewArray:
 		if len(v.Args) == 0 {
 			return "new_empty_array(" + p.allocationSite() + ")"
@@ -394,7 +394,7 @@ func (p *printer) cached(v *ir.Value) string {
 	case ir.Define:
 		home := "nullptr"
 		if body := v.Aux.(*ir.Body); hasHome(body) {
-			home = "&" + p.home(body)
+			home = "&" + own(p.home(body))
 		}
 		return x("define($H, $0, $N, $B, $1, ") + home + ")"
 	case ir.Alias:

@@ -186,6 +186,7 @@ MRB_API mrb_value mrb_iv_remove(mrb_state *mrb, mrb_value self, mrb_sym name) {
   if (slot) {
     keep_order_in_table(mrb, o);
     *slot = mrb_undef_value();
+    o->flags &= ~MRB_FL_OBJ_SETTLED;
   }
   mrb_iv_table_remove(mrb_obj_iv_table((struct RBasic *)o), name);
   if (constant_p(mrb, o, name)) mrb_vm_constant_changed(mrb, name);
@@ -224,6 +225,7 @@ static mrb_bool copy_slots(mrb_state *mrb, struct RObject *to, const struct RObj
 
 MRB_API void mrb_iv_copy(mrb_state *mrb, mrb_value destination, mrb_value source) {
   struct RObject *to = mrb_obj_ptr(destination);
+  if (to->tt == MRB_TT_OBJECT) to->flags &= ~MRB_FL_OBJ_SETTLED;
   if (to == mrb_obj_ptr(source) || copy_slots(mrb, to, mrb_obj_ptr(source))) return;
   iv_tbl *table = mrb_obj_iv_table((struct RBasic *)to);
   if (table) {  // Emptied in place, as the classes that include a module share its table.

@@ -64,8 +64,21 @@ MRB_HEAP_INLINE struct RObject *mrb_heap_object(mrb_state *mrb, struct RClass *c
 // no others. This records any other first assignment. It allocates no object.
 MRB_API void mrb_obj_note_order(mrb_state *mrb, struct RObject *o, unsigned slot);
 
+// Compiled code has seen that the slots hold what it expects of them (runtime/promise.h). Whatever
+// may change the sort of value in a slot must clear this.
+#define MRB_FL_OBJ_SETTLED 1
+
+MRB_HEAP_INLINE mrb_bool mrb_same_sort_p(mrb_value a, mrb_value b) {
+  if (!mrb_immediate_p(a)) return !mrb_immediate_p(b) && mrb_basic_ptr(a)->c == mrb_basic_ptr(b)->c;
+  if (mrb_fixnum_p(a)) return mrb_fixnum_p(b);
+  return a.w == b.w || (!mrb_nil_p(a) && !mrb_undef_p(a));
+}
+
 // Assigns a slot of an object that is not frozen.
 MRB_HEAP_INLINE void mrb_obj_slot_set(mrb_state *mrb, struct RObject *o, unsigned slot, mrb_value value) {
+  if ((o->flags & MRB_FL_OBJ_SETTLED) && !mrb_same_sort_p(o->slots[slot], value)) {
+    o->flags &= (uint16_t)~MRB_FL_OBJ_SETTLED;
+  }
   if (mrb_undef_p(o->slots[slot])) {
     if (__builtin_expect(o->order == slot, 1)) {
       o->order = (uint16_t)(slot + 1);
