@@ -33,6 +33,10 @@ type Input struct {
 	Shards         int
 	Disable        []string
 	LineDirectives bool
+	Check          bool // has the program assert each fact that removed a guard
+
+	Cache  *Cache                 // may be nil
+	Report func(hits, misses int) // hears how many ireps the cache had proofs for; may be nil
 
 	Verify bool      // checks the IR after every pass
 	Dump   string    // the label of the bodies whose IR is printed after every pass
@@ -41,11 +45,14 @@ type Input struct {
 	Explain func(Remark) // hears what became of each call in hot code; may be nil
 }
 
+// Cache keeps proofs from one compilation for the next, and changes no output.
+type Cache = prove.Cache
+
+// NewCache returns a cache that holds at most so many bytes.
+func NewCache(bytes int) *Cache { return prove.NewCache(bytes) }
+
 // Require is a call that loads a file.
 type Require = world.Require
-
-// Remark says what became of one call.
-type Remark = opt.Remark
 
 // smallProgram is the size, in values, below which one shard compiles sooner than several.
 const smallProgram = 1500
@@ -76,9 +83,12 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 	default:
 		w = world.Build(core, files, files[program.Main])
 	}
-	analysis, err := prove.Analyse(ctx, w, files, in.Init != "")
+	analysis, err := prove.Analyse(ctx, w, files, prove.Options{Library: in.Init != "", Cache: in.Cache})
 	if err != nil {
 		return nil, err
+	}
+	if in.Report != nil {
+		in.Report(analysis.Hits())
 	}
 	shards, err := emitAll(ctx, in, files, analysis)
 	if err != nil {

@@ -28,6 +28,13 @@ var kindNames = [...]string{
 // String is the name of the kind's class.
 func (k Kind) String() string { return kindNames[k] }
 
+// Promise says what a slot of a settled object holds. The zero Promise allows anything.
+type Promise struct {
+	Kind    Kind // for IntegerKind, a fixnum
+	Set     bool // is not Undef
+	Nilable bool // may be nil, whatever its Kind
+}
+
 // Guard is a list of assumptions that the runtime verifies once per class, and again after a change to
 // a method or constant that it names.
 type Guard struct {

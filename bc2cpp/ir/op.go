@@ -154,6 +154,9 @@ const (
 	opCount
 )
 
+// Initial is the Int of the Store that gives a captured variable its first nil.
+const Initial = 2
+
 // Split says how many elements come before and after the * of a multiple assignment.
 type Split struct{ Pre, Post int }
 

@@ -72,7 +72,7 @@ func (t *translator) prologue() {
 			t.env.At(1)
 		}
 		for _, variable := range t.Env.Vars {
-			t.add(ir.Store, t.env, t.f.Nil()).With(variable)
+			t.add(ir.Store, t.env, t.f.Nil()).With(variable).At(ir.Initial)
 		}
 		if t.Env.Full {
 			t.set(0, t.self)

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,43 +9,76 @@ import (
 	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
 )
 
-// Analysis is the fixpoint for one program.
+// Analysis is the fixpoint for one program. It goes in rounds. Each step of a round sees the facts as the
+// last round left them, so a step is a function of its body, its context and what it reads, and the order of
+// the steps does not matter.
 type Analysis struct {
 	*world.World
 	sets
-	objects   map[objectKey]*object
-	instances map[instanceKey]*Instance
+	Options
+	facts     map[id]*fact
+	objects   map[id]*object
+	instances map[id]*Instance
 	byBody    map[*ir.Body][]*Instance
-	cells     map[any]*cell // of globals, constants and class variables
+	code      map[*ir.Body]*code
 	lookups   map[lookupKey]*world.Method
-	loops     map[*ir.Body]*ir.Graph
 	uses      map[*ir.Func][]int
+	promises  map[*world.Class][]ir.Promise
+	builders  map[*ir.Body]bool
 	queue     []*Instance
-	running   *Instance
+	running   *step
+	replayer
+}
+
+// Options configures the analysis.
+type Options struct {
+	Library bool   // any method may be called from outside
+	Cache   *Cache // may be nil
+
+	reorder func([]*Instance) // lets a test choose the order of a round
+}
+
+// fact is a Type that grows, and the instances to analyse again when it does.
+type fact struct {
+	Type
+	readers map[*Instance]struct{}
 }
 
 // Instance is a body in one context. A method that takes a block, and any of core Ruby, has one for each
 // call site: otherwise every `map` in the program would have the same result.
 type Instance struct {
-	instanceKey
-	depth       int
-	params      []*cell
-	self, block *cell
-	result      *cell
-	breaks      *cell
-	variables   map[*ir.Variable]*cell
-	types       []Type
-	reached     []bool
-	callees     map[*ir.Value][]*Instance
-	called      bool
-	queued      bool
-	hot         bool
+	id     id
+	body   *ir.Body
+	outer  *Instance // the caller; for a block, the instance that made it
+	site   id        // of the call
+	fanout int       // how many contexts its outermost call may have led to
+	*step            // the latest
+	queued bool
+	hot    bool
 }
 
-type instanceKey struct {
-	body  *ir.Body
-	outer *Instance // the caller; for a block, the instance that made it
-	site  *ir.Value
+// The facts of an instance.
+func (in *Instance) self() id       { return in.id.and(1) }
+func (in *Instance) block() id      { return in.id.and(2) }
+func (in *Instance) result() id     { return in.id.and(3) }
+func (in *Instance) breaks() id     { return in.id.and(4) }
+func (in *Instance) param(i int) id { return in.id.and(5).and(id(i)) }
+
+func (in *Instance) variable(v *ir.Variable) id { return in.id.and(6).and(id(v.Index)) }
+
+// step is one pass over an instance.
+type step struct {
+	in      *Instance
+	read    map[id]id // the digest of each fact as it was found
+	written map[id]Type
+	started []*Instance
+	heated  []*Instance
+	types   []Type
+	reached []bool
+	callees map[int][]*Instance // by the call's ID
+
+	contexts []*Instance // that it named
+	objects  []*object
 }
 
 type lookupKey struct {
@@ -52,10 +86,8 @@ type lookupKey struct {
 	name  string
 }
 
-const (
-	maxContextDepth = 5
-	maxInstances    = 40000
-)
+// maxFanout keeps the number of contexts linear in the number of calls.
+const maxFanout = 3000
 
 // callbacks are the methods that C code calls.
 var callbacks = []string{
@@ -63,15 +95,17 @@ var callbacks = []string{
 	"respond_to_missing?", "initialize_copy", "to_str", "to_ary", "to_a",
 }
 
-// Analyse follows the program from each of its files. With library set, any method may be called from outside.
-func Analyse(ctx context.Context, w *world.World, files []*ir.Body, library bool) (*Analysis, error) {
+// Analyse follows the program from each of its files.
+func Analyse(ctx context.Context, w *world.World, files []*ir.Body, options Options) (*Analysis, error) {
 	a := &Analysis{
-		World: w, sets: sets{map[string]*objectSet{}, map[[2]*objectSet]*objectSet{}},
-		objects: map[objectKey]*object{}, instances: map[instanceKey]*Instance{}, byBody: map[*ir.Body][]*Instance{},
-		uses: map[*ir.Func][]int{}, cells: map[any]*cell{}, lookups: map[lookupKey]*world.Method{}, loops: map[*ir.Body]*ir.Graph{},
+		World: w, Options: options, sets: sets{map[id]*objectSet{}, map[[2]*objectSet]*objectSet{}},
+		facts: map[id]*fact{}, objects: map[id]*object{}, instances: map[id]*Instance{}, byBody: map[*ir.Body][]*Instance{},
+		code: map[*ir.Body]*code{}, lookups: map[lookupKey]*world.Method{}, uses: map[*ir.Func][]int{},
 	}
+	a.prepareReplay()
+	a.running = newStep(nil)
 	for _, file := range files {
-		a.start(a.instance(instanceKey{body: file}), a.instanceOf(w.Object))
+		a.start(a.instance(file, nil, 0), a.instanceOf(w.Object))
 	}
 	if err := a.solve(ctx); err != nil {
 		return nil, err
@@ -79,94 +113,89 @@ func Analyse(ctx context.Context, w *world.World, files []*ir.Body, library bool
 	// What nothing was seen to call may still be called, by C or by a computed name.
 	for _, file := range files {
 		file.Walk(func(body *ir.Body) {
-			if method := w.MethodOf(body); body.Kind == ir.MethodBody && method != nil && (library || len(a.byBody[body]) == 0) {
-				a.callFromOutside(method, library || slices.Contains(callbacks, method.Name))
+			if method := w.MethodOf(body); body.Kind == ir.MethodBody && method != nil && (a.Library || len(a.byBody[body]) == 0) {
+				a.callFromOutside(method, a.Library || slices.Contains(callbacks, method.Name))
 			}
 		})
 	}
 	if err := a.solve(ctx); err != nil {
 		return nil, err
 	}
+	a.running = nil
+	for _, instances := range a.byBody {
+		slices.SortFunc(instances, func(x, y *Instance) int { return cmp.Compare(x.id, y.id) })
+	}
 	a.findHot(files)
+	a.makePromises(files)
 	return a, nil
 }
 
+func newStep(in *Instance) *step {
+	return &step{in: in, read: map[id]id{}, written: map[id]Type{}, callees: map[int][]*Instance{}}
+}
+
 func (a *Analysis) callFromOutside(method *world.Method, hot bool) {
-	in := a.instance(instanceKey{body: method.Body})
+	in := a.instance(method.Body, nil, 0)
 	in.hot = hot
-	self, argument := Type{Bits: Unknown}, Type{Bits: Unknown}
+	self, argument := unknown, unknown
 	if !method.Owner.Module && method.Owner != a.Object {
 		self = a.instanceOf(method.Owner)
 	}
 	if method.Name == "<=>" || method.Name == "==" || method.Name == "eql?" {
 		argument = self
 	}
-	for _, param := range in.params {
-		a.grow(param, a.join(argument, Type{Bits: Undef}))
+	for i := range in.body.Params() {
+		a.grow(in.param(i), a.join(argument, Type{Bits: Undef}))
 	}
-	a.grow(in.block, Type{Bits: Unknown | Nil})
+	a.grow(in.block(), Type{Bits: Unknown | Nil})
 	a.start(in, self)
 }
 
+// solve takes in what has been written from outside, and runs rounds until no fact grows.
 func (a *Analysis) solve(ctx context.Context) error {
-	for len(a.queue) > 0 {
-		if err := ctx.Err(); err != nil {
-			return err
+	for steps := []*step{a.running}; len(steps) > 0; {
+		for _, s := range steps {
+			a.commit(s)
 		}
-		a.running, a.queue = a.queue[0], a.queue[1:]
-		a.running.queued = false
-		a.run(a.running)
+		round := a.queue
+		if a.queue, steps = nil, nil; a.reorder != nil {
+			a.reorder(round)
+		}
+		for _, in := range round {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			in.queued, in.step = false, a.advance(in)
+			for read := range in.read {
+				a.fact(read).readers[in] = struct{}{}
+			}
+			steps = append(steps, in.step)
+		}
 	}
-	a.running = nil
+	a.running = newStep(nil)
 	return nil
 }
 
-func (a *Analysis) instance(key instanceKey) *Instance {
-	in := a.instances[key]
-	if in == nil {
-		in = &Instance{
-			instanceKey: key, self: &cell{}, block: &cell{}, result: &cell{}, breaks: &cell{},
-			variables: map[*ir.Variable]*cell{}, callees: map[*ir.Value][]*Instance{},
-		}
-		for range key.body.Params() {
-			in.params = append(in.params, &cell{})
-		}
-		if key.outer != nil {
-			in.depth = key.outer.depth
-			if key.site != nil {
-				in.depth++
+func (a *Analysis) commit(s *step) {
+	for written, t := range s.written {
+		f := a.fact(written)
+		if joined := a.join(f.Type, t); joined != f.Type {
+			f.Type = joined
+			for reader := range f.readers {
+				a.enqueue(reader)
 			}
 		}
-		a.instances[key] = in
 	}
-	return in
-}
-
-// calleeInstance chooses the context in which a call analyses a method.
-func (a *Analysis) calleeInstance(body *ir.Body, site *ir.Value) *Instance {
-	key := instanceKey{body, a.running, site}
-	if in := a.instances[key]; in != nil {
-		return in
-	}
-	for caller := a.running; caller != nil; caller = caller.outer {
-		if caller.body == body {
-			return caller
+	for _, in := range s.started {
+		if in.step == nil && !in.queued {
+			a.byBody[in.body] = append(a.byBody[in.body], in)
+			a.enqueue(in)
 		}
 	}
-	if !body.Core && !body.UsesBlock || a.running.depth >= maxContextDepth || len(a.instances) > maxInstances {
-		key = instanceKey{body: body}
+	for _, in := range s.heated {
+		in.hot = true
 	}
-	return a.instance(key)
-}
-
-func (a *Analysis) start(in *Instance, self Type) {
-	a.grow(in.self, self)
-	if !in.called {
-		in.called = true
-		in.types, in.reached = make([]Type, in.body.Func.NumValues()), make([]bool, in.body.Func.NumBlocks())
-		a.byBody[in.body] = append(a.byBody[in.body], in)
-		a.enqueue(in)
-	}
+	s.written, s.started, s.heated, s.contexts, s.objects = nil, nil, nil, nil, nil
 }
 
 func (a *Analysis) enqueue(in *Instance) {
@@ -175,37 +204,82 @@ func (a *Analysis) enqueue(in *Instance) {
 	}
 }
 
-func (a *Analysis) read(c *cell) Type {
-	key := readKey{c, a.running}
-	if a.cells[key] == nil {
-		a.cells[key], c.readers = c, append(c.readers, a.running)
+func (a *Analysis) fact(name id) *fact {
+	f := a.facts[name]
+	if f == nil {
+		f = &fact{readers: map[*Instance]struct{}{}}
+		a.facts[name] = f
 	}
-	return c.Type
+	return f
 }
 
-type readKey struct {
-	cell   *cell
-	reader *Instance
+// known is a fact as the last round left it.
+func (a *Analysis) known(name id) Type {
+	if f := a.facts[name]; f != nil {
+		return f.Type
+	}
+	return Type{}
 }
 
-func (a *Analysis) grow(c *cell, t Type) {
-	if joined := a.join(c.Type, t); joined != c.Type {
-		c.Type = joined
-		for _, reader := range c.readers {
-			a.enqueue(reader)
+func (a *Analysis) read(name id) Type {
+	t := a.known(name)
+	a.running.read[name] = t.digest()
+	return a.join(t, a.running.written[name])
+}
+
+func (a *Analysis) grow(name id, t Type) {
+	if a.running != nil && t != (Type{}) {
+		a.running.written[name] = a.join(a.running.written[name], t)
+	}
+}
+
+func (a *Analysis) instance(body *ir.Body, outer *Instance, site id) *Instance {
+	name, fanout := a.codeOf(body).identity.and(site), 0
+	if outer != nil {
+		if name, fanout = name.and(outer.id), outer.fanout; site != 0 {
+			fanout = a.fanoutFrom(outer)
 		}
 	}
+	in := a.instances[name]
+	if in == nil {
+		in = &Instance{id: name, body: body, outer: outer, site: site, fanout: fanout}
+		a.instances[name] = in
+	}
+	a.running.contexts = append(a.running.contexts, in)
+	return in
 }
 
-func cellIn[K comparable](cells map[K]*cell, key K) *cell {
-	if cells[key] == nil {
-		cells[key] = &cell{}
-	}
-	return cells[key]
+func (a *Analysis) fanoutFrom(caller *Instance) int {
+	return max(1, caller.fanout*max(2, a.codeOf(caller.body).calls))
 }
+
+// calleeInstance chooses the context in which a call analyses a method.
+func (a *Analysis) calleeInstance(body *ir.Body, site *ir.Value) *Instance {
+	in := a.running.in
+	for caller := in; caller != nil; caller = caller.outer {
+		if caller.body == body {
+			return caller
+		}
+	}
+	if !body.Core && !body.UsesBlock || a.fanoutFrom(in) > maxFanout {
+		return a.instance(body, nil, 0)
+	}
+	return a.instance(body, in, a.siteID(site))
+}
+
+func (a *Analysis) siteID(v *ir.Value) id { return a.codeOf(a.running.in.body).sites[v.ID] }
+
+func (a *Analysis) start(in *Instance, self Type) {
+	a.grow(in.self(), self)
+	a.running.started = append(a.running.started, in)
+}
+
+// heat notes that C code may run an instance many times.
+func (a *Analysis) heat(in *Instance) { a.running.heated = append(a.running.heated, in) }
 
 // Lookup resolves a name for instances of a class.
 func (a *Analysis) Lookup(class *world.Class, name string) *world.Method {
+	a.consult(name)
 	key := lookupKey{class, name}
 	method, ok := a.lookups[key]
 	if !ok {
@@ -216,60 +290,4 @@ func (a *Analysis) Lookup(class *world.Class, name string) *world.Method {
 }
 
 // Graph returns the loops of a body as lifted.
-func (a *Analysis) Graph(body *ir.Body) *ir.Graph {
-	if a.loops[body] == nil {
-		a.loops[body] = ir.Analyse(body.Func, false)
-	}
-	return a.loops[body]
-}
-
-// findHot marks what may run often: whatever a loop or a recursion reaches, and blocks that C calls.
-func (a *Analysis) findHot(files []*ir.Body) {
-	var heat func(*Instance)
-	seen := map[*Instance]bool{}
-	heat = func(in *Instance) {
-		if seen[in] {
-			return
-		}
-		seen[in], in.hot = true, true
-		for _, callees := range in.callees {
-			for _, callee := range callees {
-				heat(callee)
-			}
-		}
-	}
-	const open, closed = 1, 2
-	state := map[*Instance]int{}
-	var search func(*Instance)
-	search = func(in *Instance) {
-		if in.hot || state[in] == open {
-			heat(in)
-		}
-		if state[in] != 0 {
-			return
-		}
-		state[in] = open
-		in.body.Func.Each(func(v *ir.Value) {
-			for _, callee := range in.callees[v] {
-				callee.hot = callee.hot || a.Graph(in.body).LoopOf(v.Block) != nil
-				search(callee)
-			}
-		})
-		state[in] = closed
-	}
-	for _, file := range files {
-		file.Walk(func(body *ir.Body) {
-			for _, in := range a.byBody[body] {
-				search(in)
-			}
-		})
-	}
-}
-
-// IsHot reports whether a body may be entered often.
-func (a *Analysis) IsHot(body *ir.Body) bool {
-	if len(a.byBody[body]) == 0 && body.Kind == ir.BlockBody {
-		return len(a.byBody[body.Parent]) > 0 || a.IsHot(body.Parent)
-	}
-	return slices.ContainsFunc(a.byBody[body], func(in *Instance) bool { return in.hot })
-}
+func (a *Analysis) Graph(body *ir.Body) *ir.Graph { return a.codeOf(body).graph }

@@ -41,17 +41,18 @@ func (a *Analysis) call(v *ir.Value) Type {
 	case ir.Yield:
 		return a.yield(c, receiver)
 	case ir.Super:
-		method := a.MethodOf(a.running.body)
+		method := a.MethodOf(a.running.in.body)
 		if method == nil {
 			return unknown
 		}
 		c.name = method.Name
+		a.consult(c.name)
 		result = a.dispatch(c, receiver, func(class *world.Class) *world.Method { return class.LookupAfter(method.Owner, c.name) })
 	default:
 		result = a.send(c, receiver)
 	}
 	if shape.Breaks {
-		result = a.join(result, a.gather(c.block, func(o *object) Type { return a.read(o.block.breaks) }))
+		result = a.join(result, a.gather(c.block, func(o *object) Type { return a.read(o.block.breaks()) }))
 	}
 	return result
 }
@@ -98,6 +99,7 @@ func (a *Analysis) send(c *call, receiver Type) Type {
 	if receiver.Bits&Unknown == 0 {
 		return result
 	}
+	a.consult(c.name)
 	candidates := a.Definitions(c.name)
 	if len(candidates) > 0 && len(candidates) <= maxCandidates && !a.isBuiltinName(c.name) {
 		for _, method := range candidates {
@@ -167,15 +169,7 @@ func (a *Analysis) Receivers(receiver Type, name string) []*world.Class {
 func (a *Analysis) dispatch(c *call, receiver Type, resolve func(*world.Class) *world.Method) Type {
 	var result Type
 	for _, class := range a.Classes(receiver) {
-		var self Type
-		for _, entry := range bitClasses {
-			if entry.kind == class.Kind {
-				self.Bits = receiver.Bits & entry.bits
-			}
-		}
-		if members := slices.DeleteFunc(slices.Clone(receiver.members()), func(o *object) bool { return o.class != class }); len(members) > 0 {
-			self.objects = a.intern(members)
-		}
+		self := a.narrow(receiver, class)
 		if method := resolve(class); method != nil {
 			result = a.join(result, a.invoke(c, self, method))
 		} else if class.Kind == ir.AnyKind && receiver.Bits&^Nil == 0 && len(receiver.members()) == 1 {
@@ -239,7 +233,7 @@ func (a *Analysis) enter(c *call, in *Instance, self Type) Type {
 	if body.Kind == ir.MethodBody && bound.spread == nil && (given < fixed || given > signature.Positional() && !signature.Rest) {
 		return Type{}
 	}
-	for i, param := range in.params {
+	for i := range body.Params() {
 		t := a.arg(&bound, i)
 		switch optionalEnd := signature.Required + signature.Optional; {
 		case i < signature.Required:
@@ -255,14 +249,14 @@ func (a *Analysis) enter(c *call, in *Instance, self Type) Type {
 		default:
 			t = a.join(hash, a.of(a.made(c.site, "Hash", "keywords")))
 		}
-		a.grow(param, t)
+		a.grow(in.param(i), t)
 	}
-	a.grow(in.block, c.block)
+	a.grow(in.block(), c.block)
 	a.start(in, self)
-	if callees := a.running.callees[c.site]; !slices.Contains(callees, in) {
-		a.running.callees[c.site] = append(callees, in)
+	if callees := a.running.callees[c.site.ID]; !slices.Contains(callees, in) {
+		a.running.callees[c.site.ID] = append(callees, in)
 	}
-	return a.read(in.result)
+	return a.read(in.result())
 }
 
 // yield calls blocks, Symbols and Methods.
@@ -272,18 +266,18 @@ func (a *Analysis) yield(c *call, block Type) Type {
 		case o.block != nil:
 			return a.enter(c, o.block, Type{})
 		case o.class.Kind == ir.ProcKind && o.name == "collector":
-			a.running.hot = true
+			a.heat(a.running.in)
 			if len(c.args) > 1 {
-				a.grow(o.element, a.tuple(a.made(c.site, "Array", "yielded"), c.args...))
+				a.grow(o.element(), a.tuple(a.made(c.site, "Array", "yielded"), c.args...))
 			} else {
-				a.grow(o.element, a.arg(c, 0))
+				a.grow(o.element(), a.arg(c, 0))
 			}
 		case o.class.Kind == ir.SymbolKind:
 			return a.send(c.shifted(o.name), a.arg(c, 0))
 		case o.class.Name == "Method" && o.class.Builtin:
 			forwarded := *c
 			forwarded.name, forwarded.depth = o.name, c.depth+1
-			return a.send(&forwarded, a.read(o.element))
+			return a.send(&forwarded, a.read(o.element()))
 		}
 		return unknown
 	})

@@ -48,7 +48,7 @@ func (a *Analysis) collection(v *ir.Value) Type {
 		a.putPairs(args[0], []Type{a.keys(args[1]), a.values(args[1])})
 	case ir.NewRange:
 		made := a.made(v, "Range", "")
-		a.grow(made.element, a.join(args...).without(Nil))
+		a.grow(made.element(), a.join(args...).without(Nil))
 		return a.of(made)
 	default:
 		return unknown
@@ -58,15 +58,13 @@ func (a *Analysis) collection(v *ir.Value) Type {
 
 func (a *Analysis) tuple(array *object, elements ...Type) Type {
 	if len(elements) > maxTuple {
-		a.grow(array.element, a.join(elements...))
+		a.grow(array.element(), a.join(elements...))
 		return a.of(array)
 	}
 	for i, element := range elements {
-		if i == len(array.tuple) {
-			array.tuple = append(array.tuple, &cell{})
-		}
-		a.grow(array.tuple[i], element)
+		a.grow(array.tuple(i), element)
 	}
+	a.grow(array.wholeTuple(), a.join(elements...))
 	return a.of(array)
 }
 
@@ -85,20 +83,20 @@ func (a *Analysis) tableTypes(site *ir.Value, literals []any, depth int) []Type 
 
 func (a *Analysis) arrayOf(site *ir.Value, role string, element Type) Type {
 	array := a.made(site, "Array", role)
-	a.grow(array.element, element)
+	a.grow(array.element(), element)
 	return a.of(array)
 }
 
 func (a *Analysis) put(collections, element Type) {
 	for _, o := range collections.members() {
-		a.grow(o.element, element)
+		a.grow(o.element(), element)
 	}
 }
 
 func (a *Analysis) putPairs(hashes Type, pairs []Type) Type {
 	for _, o := range hashes.members() {
 		for i, t := range pairs {
-			a.grow([]*cell{o.key, o.element}[i%2], t)
+			a.grow([]id{o.key(), o.element()}[i%2], t)
 		}
 	}
 	return hashes
@@ -106,13 +104,12 @@ func (a *Analysis) putPairs(hashes Type, pairs []Type) Type {
 
 // at is the type of an element; of any, for a negative index.
 func (a *Analysis) at(o *object, index int) Type {
-	t := a.read(o.element)
-	for i, element := range o.tuple {
-		if i == index || index < 0 {
-			t = a.join(t, a.read(element))
-		}
+	if index < 0 {
+		return a.join(a.read(o.element()), a.read(o.wholeTuple()))
 	}
-	return t
+	literal := a.read(o.tuple(index))
+	literal.unsure = literal.unsure || literal.empty() && !a.read(o.element()).empty()
+	return a.join(a.read(o.element()), literal)
 }
 
 // splatted is what * or a multiple assignment takes from a value.
@@ -137,7 +134,7 @@ func (a *Analysis) gather(t Type, part func(*object) Type) Type {
 }
 
 func (a *Analysis) keys(t Type) Type {
-	return a.gather(t, func(o *object) Type { return a.read(o.key) })
+	return a.gather(t, func(o *object) Type { return a.read(o.key()) })
 }
 
 func (a *Analysis) values(t Type) Type {
@@ -150,10 +147,6 @@ func (a *Analysis) elements(t Type) Type {
 		if o.class.Kind != ir.HashKind {
 			return a.at(o, -1)
 		}
-		if o.pair == nil {
-			o.pair = a.object(objectKey{class: a.Named("Array"), name: fmt.Sprint("pair ", o.id)})
-			o.pair.tuple = []*cell{o.key, o.element}
-		}
-		return a.of(o.pair)
+		return a.tuple(a.object(a.Named("Array"), "pair", o.id), a.read(o.key()), a.read(o.element()))
 	})
 }

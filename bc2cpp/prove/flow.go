@@ -9,9 +9,10 @@ import (
 
 var unknown = Type{Bits: Unknown}
 
-// run goes over an instance's graph until its own values stop growing.
-func (a *Analysis) run(in *Instance) {
-	f := in.body.Func
+// run goes over the running instance's graph until its own values stop growing.
+func (a *Analysis) run() {
+	in, f := a.running, a.running.in.body.Func
+	in.types, in.reached = make([]Type, f.NumValues()), make([]bool, f.NumBlocks())
 	in.reached[f.Blocks[0].ID] = true
 	for again := true; again; {
 		again = false
@@ -28,7 +29,7 @@ func (a *Analysis) run(in *Instance) {
 			for _, succ := range a.leave(b) {
 				grew = grew || !in.reached[succ.ID]
 				in.reached[succ.ID] = true
-				again = again || a.Graph(in.body).Retreats(b, succ)
+				again = again || a.Graph(f.Body).Retreats(b, succ)
 			}
 		}
 		again = again && grew
@@ -37,14 +38,14 @@ func (a *Analysis) run(in *Instance) {
 
 // leave accounts for the end of a block, and returns where it may go.
 func (a *Analysis) leave(b *ir.Block) []*ir.Block {
-	in := a.running
+	in := a.running.in
 	switch b.Kind {
 	case ir.Return:
-		a.grow(in.result, a.typeOf(b.Control))
+		a.grow(in.result(), a.typeOf(b.Control))
 	case ir.Break:
-		a.grow(in.breaks, a.typeOf(b.Control))
+		a.grow(in.breaks(), a.typeOf(b.Control))
 	case ir.ReturnOuter:
-		a.grow(a.enclosing(in.body.Root()).result, a.typeOf(b.Control))
+		a.grow(a.enclosing(in.body.Root()).result(), a.typeOf(b.Control))
 	case ir.If:
 		switch a.typeOf(b.Control).Bits {
 		case 0:
@@ -68,21 +69,26 @@ func (a *Analysis) typeOf(v *ir.Value) Type {
 
 // enclosing returns the instance of a body that the running block was made in.
 func (a *Analysis) enclosing(body *ir.Body) *Instance {
-	in := a.running
+	in := a.running.in
 	for in.body != body {
 		in = in.outer
 	}
 	return in
 }
 
-func (a *Analysis) variable(v *ir.Value) *cell {
+func (a *Analysis) variable(v *ir.Value) id {
 	variable := v.Aux.(*ir.Variable)
-	return cellIn(a.enclosing(variable.Env.Body).variables, variable)
+	return a.enclosing(variable.Env.Body).variable(variable)
+}
+
+// global is the fact for a global, class variable or constant.
+func global(name string) id {
+	return id(8).named(name)
 }
 
 // made returns the object for what a site of the running instance makes.
 func (a *Analysis) made(site *ir.Value, class, role string) *object {
-	return a.object(objectKey{a.Named(class), role, a.running, site})
+	return a.object(a.Named(class), role, a.running.in.id.and(a.siteID(site)))
 }
 
 // test gives the outcomes of a question about an argument that a call may have left out. A program's other
@@ -102,25 +108,25 @@ func (a *Analysis) test(x *ir.Value, absent Bits) Type {
 func negate(t Type) Type { return Type{Bits: t.Bits&True<<1 | t.Bits&False>>1} }
 
 func (a *Analysis) evaluate(v *ir.Value) Type {
-	in := a.running
+	in := a.running.in
 	arg := func(i int) Type { return a.typeOf(v.Args[i]) }
 	switch v.Op {
 	case ir.Phi:
 		var all Type
 		for i, pred := range v.Block.Preds {
-			if in.reached[pred.ID] {
+			if a.running.reached[pred.ID] {
 				all = a.join(all, arg(i))
 			}
 		}
 		return all
 	case ir.Self:
-		return a.read(in.self)
+		return a.read(in.self())
 	case ir.Param:
-		return a.read(in.params[v.Int])
+		return a.read(in.param(int(v.Int)))
 	case ir.BlockParam:
-		return a.read(in.block)
+		return a.read(in.block())
 	case ir.EnvBlock:
-		return a.read(a.enclosing(in.body.Root()).block)
+		return a.read(a.enclosing(in.body.Root()).block())
 	case ir.EnvMatch:
 		return a.instanceOfNamed("MatchData")
 	case ir.RegexpLiteral:
@@ -129,14 +135,13 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		return a.read(a.variable(v))
 	case ir.Store:
 		// A program's variable is seldom read while it still holds the nil that it starts with.
-		if fresh := v.Args[0].Op == ir.NewEnv && v.Pos == v.Args[0].Pos && v.Args[1].Is(ir.Nil{}); !fresh || in.body.Core {
+		if v.Int != ir.Initial || in.body.Core {
 			a.grow(a.variable(v), arg(1))
 		}
 	case ir.MakeBlock, ir.MakeLambda:
-		block := a.made(v, "Proc", "")
-		block.block = a.instance(instanceKey{body: v.Aux.(*ir.Body), outer: in})
-		a.grow(block.block.self, arg(1))
-		return a.of(block)
+		block := a.instance(v.Aux.(*ir.Body), in, 0)
+		a.grow(block.self(), arg(1))
+		return a.of(a.intern(object{id: block.id.and(0), class: a.Named("Proc"), block: block}))
 	case ir.Promote, ir.ToBlock:
 		return arg(0)
 	case ir.OrNil:
@@ -167,21 +172,23 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		if v.Name == "$stdout" || v.Name == "$stderr" || v.Name == "$stdin" {
 			return unknown
 		}
-		return a.read(cellIn(a.cells, any(v.Name)))
+		return a.read(global(v.Name))
 	case ir.SetGlobal, ir.SetClassVar:
-		a.grow(cellIn(a.cells, any(v.Name)), arg(len(v.Args)-1))
+		a.grow(global(v.Name), arg(len(v.Args)-1))
 	case ir.GetConst:
-		return a.constant(a.Constant(in.body, v.Name), v.Name)
+		return a.constant(a.Constant(in.body, v.Name), "", v.Name)
 	case ir.GetConstIn:
 		var all Type
 		for _, scope := range arg(0).members() {
 			if class := scope.class.Attached; class != nil {
-				all = a.join(all, a.constant(class.Constant(v.Name), class.Name+"::"+v.Name))
+				all = a.join(all, a.constant(class.Constant(v.Name), class.Name+"::", v.Name))
 			}
 		}
 		return a.join(all, Type{Bits: arg(0).Bits & Unknown})
 	case ir.SetConst, ir.SetConstIn:
-		a.grow(cellIn(a.cells, any(a.Assigned(v))), arg(1))
+		if constant := a.Assigned(v); constant != nil {
+			a.grow(global(constant.Key), arg(1))
+		}
 	case ir.NewString, ir.Literal:
 		return a.literal(v.Aux)
 	case ir.ToS:
@@ -199,7 +206,7 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		}
 		return unknown
 	case ir.Exec:
-		body, self := a.instance(instanceKey{body: v.Aux.(*ir.Body)}), unknown
+		body, self := a.instance(v.Aux.(*ir.Body), nil, 0), unknown
 		if class := a.ClassOf(body.body); class != nil {
 			self = a.literal(class)
 		}
@@ -220,33 +227,34 @@ func (a *Analysis) instanceOfNamed(name string) Type {
 
 var floatConstants = []string{"Math::PI", "Math::E", "Float::INFINITY", "Float::NAN", "Float::EPSILON", "Float::MAX", "Float::MIN"}
 
-func (a *Analysis) constant(constant *world.Constant, name string) Type {
+func (a *Analysis) constant(constant *world.Constant, scope, name string) Type {
+	a.consult(name)
 	switch {
-	case constant == nil && slices.Contains(floatConstants, name):
+	case constant == nil && slices.Contains(floatConstants, scope+name):
 		return Type{Bits: Float}
 	case constant == nil && name == "ARGV":
-		arguments := a.object(objectKey{class: a.Named("Array"), name: name})
-		arguments.element.Bits |= String
+		arguments := a.object(a.Named("Array"), name, 0)
+		a.grow(arguments.element(), Type{Bits: String})
 		return a.of(arguments)
 	case constant == nil || constant.Builtin && constant.Value == nil:
 		return unknown
 	case constant.Value != nil:
 		return a.literal(constant.Value)
 	}
-	return a.read(cellIn(a.cells, any(constant)))
+	return a.read(global(constant.Key))
 }
 
 // ivar is the type of an instance variable.
 func (a *Analysis) ivar(self Type, name string) Type {
 	all := Type{Bits: self.Bits & Unknown}
 	for _, o := range self.members() {
-		all = a.join(all, a.read(cellIn(o.ivars, name)))
+		all = a.join(all, a.read(o.ivar(name)))
 	}
 	return all
 }
 
 func (a *Analysis) setIvar(self Type, name string, t Type) {
 	for _, o := range self.members() {
-		a.grow(cellIn(o.ivars, name), t)
+		a.grow(o.ivar(name), t)
 	}
 }

@@ -34,7 +34,7 @@ func (a *Analysis) CalleeView(call *ir.Value, body *ir.Body) View {
 	var view View
 	if h, ok := call.Hint.(*hint); ok {
 		for _, in := range h.view {
-			for _, callee := range in.callees[h.original] {
+			for _, callee := range in.callees[h.original.ID] {
 				if callee.body == body && !slices.Contains(view, callee) {
 					view = append(view, callee)
 				}

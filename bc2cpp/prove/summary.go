@@ -37,6 +37,9 @@ func givesArrayOf(bits Bits) summary {
 	}
 }
 
+// maybe is for a method that gives nil when it finds nothing.
+func maybe(s summary) summary { return func(n native) Type { return s(n).orNothing() } }
+
 func givesSelf(n native) Type { return n.self }
 
 func (n native) argument(i int) Type { return n.arg(n.call, i) }
@@ -56,7 +59,7 @@ func (n native) hashOf(key, value Type) Type {
 
 func (n native) enumerator(element Type) Type {
 	made := n.made(n.site, "Enumerator", n.name)
-	n.grow(made.element, element)
+	n.grow(made.element(), element)
 	return n.of(made)
 }
 
@@ -64,7 +67,7 @@ func (n native) enumerator(element Type) Type {
 func (n native) yields(args ...Type) Type {
 	for _, o := range n.block.members() {
 		if o.block != nil {
-			o.block.hot = true
+			n.heat(o.block)
 		}
 	}
 	return n.yield(&call{site: n.site, args: args, block: Type{Bits: Nil}, depth: n.depth}, n.block)
@@ -79,7 +82,7 @@ func (n native) sends(receiver Type, name string, args ...Type) Type {
 func (n native) yieldedBy(collection Type) Type {
 	collector := n.made(n.site, "Proc", "collector")
 	n.send(&call{site: n.site, name: "each", block: n.of(collector), depth: n.depth + 1}, collection)
-	return n.read(collector.element)
+	return n.read(collector.element())
 }
 
 // constantArgument returns an argument that is written as an Integer.
@@ -88,7 +91,8 @@ func (n native) constantArgument(i int) (int64, bool) {
 		return 0, false
 	}
 	if arg := n.site.Arguments()[i]; arg.Op == ir.GetConst {
-		if constant := n.Constant(n.running.body, arg.Name); constant != nil {
+		n.consult(arg.Name)
+		if constant := n.Constant(n.running.in.body, arg.Name); constant != nil {
 			value, ok := constant.Value.(int64)
 			return value, ok
 		}
@@ -208,7 +212,7 @@ func describeObjects() {
 	describe("#", "method", func(n native) Type {
 		return n.gather(n.argument(0), func(name *object) Type {
 			method := n.made(n.site, "Method", name.name)
-			n.grow(method.element, n.self)
+			n.grow(method.element(), n.self)
 			return n.of(method)
 		})
 	})
@@ -235,8 +239,8 @@ func describeObjects() {
 	// Which Fiber is running is not followed, so all of them share what they pass.
 	exchange := func(out, in string) summary {
 		return func(n native) Type {
-			n.grow(cellIn(n.cells, any(out)), n.argument(0))
-			return n.join(n.read(cellIn(n.cells, any(in))), Type{Bits: Nil})
+			n.grow(global(out), n.argument(0))
+			return n.join(n.read(global(in)), Type{Bits: Nil})
 		}
 	}
 	describe("Fiber#", "resume", exchange("resumed", "yielded"))
@@ -264,7 +268,7 @@ func (n native) instantiate(meta *object) Type {
 		n.put(hash, n.yields(hash, n.keys(hash)))
 		return hash
 	case class == n.Named("Fiber"):
-		n.grow(cellIn(n.cells, any("yielded")), n.yields(n.read(cellIn(n.cells, any("resumed")))))
+		n.grow(global("yielded"), n.yields(n.read(global("resumed"))))
 		return n.instanceOf(class)
 	case class == n.Named("Enumerator"):
 		n.yields(unknown)
@@ -287,7 +291,7 @@ func describeNumbers() {
 		if x&(Int|Big) != 0 && y&(Int|Big) != 0 {
 			result |= Int | n.overflows(x&Big != 0, y&Big != 0)
 		}
-		if result == 0 && n.argument(0).without(Nil) != (Type{}) {
+		if result == 0 && !n.argument(0).without(Nil).empty() {
 			result = Unknown
 		}
 		return Type{Bits: result}

@@ -25,7 +25,7 @@ func oneOrSome(n native) Type {
 	if len(n.args) > 0 {
 		return n.array(n.element())
 	}
-	return n.element()
+	return n.element().orNothing()
 }
 
 func someElements(n native) Type {
@@ -59,7 +59,7 @@ func describeEnumerable() {
 	describe(e, "first last min max min_by max_by find detect", oneOrSome)
 	describe(e, "find_index index rindex count", func(n native) Type {
 		n.yields(n.element())
-		return Type{Bits: Int}
+		return Type{Bits: Int, unsure: n.name != "count"}
 	})
 	describe(e, "partition", func(n native) Type { return n.nested(someElements(n)) })
 	describe(e, "group_by", iterating(eachElement, func(n native, key Type) Type { return n.hashOf(key, n.array(n.element())) }))
@@ -83,7 +83,7 @@ func describeEnumerable() {
 		return n.join(n.argument(0), n.element())
 	})
 	describe(e, "inject reduce", func(n native) Type {
-		total := n.made(n.site, "Array", "total").element
+		total := n.made(n.site, "Array", "total").element()
 		if operators := len(n.args); n.hasBlock() || operators == 0 {
 			n.grow(total, []Type{n.element(), n.argument(0)}[min(operators, 1)])
 			n.grow(total, n.yields(n.read(total), n.element()))
@@ -111,7 +111,9 @@ func describeArrays() {
 		if len(n.args) > 1 || n.argument(0).objects != nil && n.argument(0).Bits&Int == 0 {
 			return n.array(n.element())
 		}
-		return n.gather(n.self, func(o *object) Type { return n.at(o, int(index)) })
+		element := n.gather(n.self, func(o *object) Type { return n.at(o, int(index)) })
+		element.unsure = element.unsure || index < 0 && n.name != "__at"
+		return element
 	})
 	describe(a, "[]= __put", func(n native) Type {
 		stored := n.argsFrom(n.call, max(len(n.args)-1, 0))
@@ -122,13 +124,13 @@ func describeArrays() {
 		}
 		return stored
 	})
-	describe(a, "fetch delete delete_at bsearch", func(n native) Type { return n.join(n.element(), n.argument(1)) })
+	describe(a, "fetch delete delete_at bsearch", func(n native) Type { return n.join(n.element(), n.argument(1)).orNothing() })
 	describe(a, "dig", func(n native) Type {
 		found := n.self
 		for range n.args {
 			found = n.values(found)
 		}
-		return found
+		return found.orNothing()
 	})
 	describe(a, "pop shift sample", oneOrSome)
 	describe(a, "<< push append unshift prepend __push", storing(func(n native) Type { return n.argsFrom(n.call, 0) }))
@@ -183,7 +185,7 @@ func describeHashes() {
 	values := func(n native) Type { return n.values(n.self) }
 	describe(h, "[] delete", func(n native) Type {
 		n.putPairs(n.self, []Type{n.argument(0)}) // A default block sees the key.
-		return values(n)
+		return values(n).orNothing()
 	})
 	describe(h, "fetch", func(n native) Type { return n.join(values(n), n.argument(1), n.yields(n.argument(0))) })
 	describe(h, "dig", summaries["Array#dig"])

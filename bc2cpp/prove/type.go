@@ -1,9 +1,9 @@
-// Package prove infers which classes each value of a program is likely to have. The answers choose
-// what typed code is built for. A wrong one costs a side exit, and never a wrong result.
+// Package prove infers which classes each value of a program has. The answers choose what typed code is built
+// for, and what the runtime holds instance variables to. A wrong one costs a side exit, and never a wrong result.
 package prove
 
 import (
-	"encoding/binary"
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -33,57 +33,58 @@ const (
 // Type is a set of values. Equal sets are equal Types.
 type Type struct {
 	Bits    Bits
+	unsure  bool // may also be the nil that a lookup gives when it finds nothing, which Bits leave out
 	objects *objectSet
 }
 
-type objectSet struct{ members []*object }
+type objectSet struct {
+	id      id
+	members []*object // in the order of their ids
+}
 
 // object stands for the instances of a class, for one class or Symbol, or for what one site makes.
 type object struct {
-	id    int
+	id    id
 	class *world.Class
 	name  string // of a Symbol or Method
-
-	// A collection's elements are those of its literal, if it had one, and what was put in since.
-	tuple        []*cell
-	element, key *cell
-	pair         *object // how a Hash yields its entries
-
 	block *Instance
-	ivars map[string]*cell
 }
 
-// cell is a Type that grows, and the instances to analyse again when it does.
-type cell struct {
-	Type
-	readers []*Instance
-}
+// The facts of an object. A collection's elements are those of its literal, if it had one, and what was put in since.
+func (o *object) element() id         { return o.id.and(1) }
+func (o *object) key() id             { return o.id.and(2) }
+func (o *object) wholeTuple() id      { return o.id.and(3) }
+func (o *object) tuple(i int) id      { return o.id.and(4).and(id(i)) }
+func (o *object) ivar(name string) id { return o.id.and(5).named(name) }
 
-// maxObjects keeps sets small enough for unions to be cheap. Past it, further members are left out.
+// maxObjects keeps sets small enough for unions to be cheap. Past it, those with the highest ids are left out.
 const maxObjects = 400
 
 type sets struct {
-	interned map[string]*objectSet
+	interned map[id]*objectSet
 	unions   map[[2]*objectSet]*objectSet
 }
 
-func (s *sets) intern(members []*object) *objectSet {
-	var key []byte
+func (s *sets) setOf(members []*object) *objectSet {
+	if len(members) == 0 {
+		return nil
+	}
+	var name id
 	for _, member := range members {
-		key = binary.AppendUvarint(key, uint64(member.id))
+		name = name.and(member.id)
 	}
-	if s.interned[string(key)] == nil {
-		s.interned[string(key)] = &objectSet{members}
+	if s.interned[name] == nil {
+		s.interned[name] = &objectSet{name, members}
 	}
-	return s.interned[string(key)]
+	return s.interned[name]
 }
 
-func (s *sets) of(o *object) Type { return Type{objects: s.intern([]*object{o})} }
+func (s *sets) of(o *object) Type { return Type{objects: s.setOf([]*object{o})} }
 
 func (s *sets) join(types ...Type) Type {
 	var all Type
 	for _, t := range types {
-		all = Type{all.Bits | t.Bits, s.union(all.objects, t.objects)}
+		all = Type{all.Bits | t.Bits, all.unsure || t.unsure, s.union(all.objects, t.objects)}
 	}
 	return all
 }
@@ -91,17 +92,28 @@ func (s *sets) join(types ...Type) Type {
 func (s *sets) union(a, b *objectSet) *objectSet {
 	if a == nil || a == b {
 		return b
-	}
-	if b == nil || len(a.members) >= maxObjects {
+	} else if b == nil {
 		return a
 	}
 	key := [2]*objectSet{a, b}
 	if s.unions[key] == nil {
 		members := slices.Concat(a.members, b.members)
-		slices.SortFunc(members, func(x, y *object) int { return x.id - y.id })
-		s.unions[key] = s.intern(slices.Compact(members))
+		slices.SortFunc(members, func(x, y *object) int { return cmp.Compare(x.id, y.id) })
+		members = slices.Compact(members)
+		s.unions[key] = s.setOf(members[:min(len(members), maxObjects)])
 	}
 	return s.unions[key]
+}
+
+func (t Type) digest() id {
+	digest := id(t.Bits) << 1
+	if t.unsure {
+		digest++
+	}
+	if t.objects != nil {
+		return digest.and(t.objects.id)
+	}
+	return digest
 }
 
 func (t Type) members() []*object {
@@ -111,9 +123,11 @@ func (t Type) members() []*object {
 	return t.objects.members
 }
 
-func (t Type) without(bits Bits) Type { return Type{t.Bits &^ bits, t.objects} }
+func (t Type) without(bits Bits) Type { return Type{t.Bits &^ bits, t.unsure, t.objects} }
 
-func (t Type) empty() bool { return t == Type{} }
+func (t Type) orNothing() Type { return Type{t.Bits, true, t.objects} }
+
+func (t Type) empty() bool { return t.Bits == 0 && t.objects == nil }
 
 // Only reports whether the type holds some of these bits, and nothing else but nil or the unknown.
 func (t Type) Only(bits Bits) bool {
@@ -144,21 +158,21 @@ func (a *Analysis) Classes(t Type) []*world.Class {
 	return classes
 }
 
-// objectKey tells the objects apart: by class and name, or by the site that makes them.
-type objectKey struct {
-	class    *world.Class
-	name     string
-	instance *Instance
-	site     *ir.Value
+// object returns the one for a class and name, and the place that makes it, which may be 0.
+func (a *Analysis) object(class *world.Class, name string, place id) *object {
+	return a.intern(object{id: place.named(class.Key).named(name), class: class, name: name})
 }
 
-func (a *Analysis) object(key objectKey) *object {
-	if a.objects[key] == nil {
-		a.objects[key] = &object{
-			id: len(a.objects), class: key.class, name: key.name, element: &cell{}, key: &cell{}, ivars: map[string]*cell{},
-		}
+func (a *Analysis) intern(description object) *object {
+	o := a.objects[description.id]
+	if o == nil {
+		o = new(description)
+		a.objects[o.id] = o
 	}
-	return a.objects[key]
+	if a.running != nil && a.Cache != nil {
+		a.running.objects = append(a.running.objects, o)
+	}
+	return o
 }
 
 // instanceOf returns the type of a class's instances.
@@ -168,9 +182,10 @@ func (a *Analysis) instanceOf(class *world.Class) Type {
 			return Type{Bits: entry.bits &^ Big}
 		}
 	}
-	o := a.object(objectKey{class: class})
+	o := a.object(class, "", 0)
 	if class.Kind != ir.AnyKind {
-		o.element.Bits, o.key.Bits = o.element.Bits|Unknown, o.key.Bits|Unknown
+		a.grow(o.element(), unknown)
+		a.grow(o.key(), unknown)
 	}
 	return a.of(o)
 }
@@ -199,9 +214,20 @@ func (a *Analysis) literal(value any) Type {
 	case string:
 		return Type{Bits: String}
 	case ir.Symbol:
-		return a.of(a.object(objectKey{class: a.Named("Symbol"), name: string(value)}))
+		return a.of(a.object(a.Named("Symbol"), string(value), 0))
 	case *world.Class:
 		return a.instanceOf(a.Meta(value))
 	}
 	return Type{Bits: Unknown}
+}
+
+// narrow returns the part of a type that is of one class.
+func (a *Analysis) narrow(t Type, class *world.Class) Type {
+	part := Type{objects: a.setOf(slices.DeleteFunc(slices.Clone(t.members()), func(o *object) bool { return o.class != class }))}
+	for _, entry := range bitClasses {
+		if entry.kind == class.Kind {
+			part.Bits = t.Bits & entry.bits
+		}
+	}
+	return part
 }

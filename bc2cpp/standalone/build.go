@@ -25,6 +25,7 @@ type Options struct {
 	Debug    bool
 	SaveCpp  string // a folder for the generated C++, if it is wanted
 	Verify   bool
+	Check    bool
 	Dump     string
 	Log      io.Writer // for warnings and dumps
 }
@@ -36,7 +37,7 @@ func (in *Installation) prepare(ctx context.Context, options Options) (input com
 	}
 	input = compile.Input{
 		Open: set.Open, Shards: shards, Disable: options.Disable, LineDirectives: options.Debug,
-		Verify: options.Verify, Dump: options.Dump, Log: options.Log,
+		Verify: options.Verify, Check: options.Check, Dump: options.Dump, Log: options.Log,
 	}
 	if input.Core, err = in.core(set); err == nil {
 		err = collect(ctx, filepath.Join(in.prefix, "bin", "mrbc"), options, &input)

@@ -11,6 +11,7 @@ import (
 // Class is a class, module or singleton class.
 type Class struct {
 	Name     string
+	Key      string // unique, and unchanged by edits elsewhere
 	Module   bool
 	Builtin  bool
 	Kind     ir.Kind // of its instances, if it is one of the classes that have one
@@ -25,6 +26,7 @@ type Class struct {
 	constant           *Constant // that its class statement assigned
 	bodies             []*ir.Body
 	ivars              []string
+	initialised        map[string]bool
 	laidOut            bool
 	declared           bool // a class statement that runs once can declare its slots
 }
@@ -55,6 +57,7 @@ type Method struct {
 
 // Constant is a constant and what its assignments show of it.
 type Constant struct {
+	Key         string
 	Value       any // *Class, int64, float64 or ir.Symbol; nil if it is something else or varies
 	File        *ir.Body
 	Builtin     bool
@@ -125,69 +128,6 @@ func (c *Class) Plain() bool {
 func (c *Class) OnHeap() bool {
 	return c.Attached != nil || c.declared && c.Plain() && c.constant.assignments == 1
 }
-
-// maxSlots is MRB_IVAR_SLOTS_MAX of mruby/ivar.h.
-const maxSlots = 250
-
-// Ivars lists the instance variables that have slots, the inherited ones first.
-func (c *Class) Ivars() []string {
-	if c.Members != nil || c.Super == nil || c.Builtin || c.Attached != nil {
-		return c.Members
-	} else if c.laidOut {
-		return c.ivars
-	}
-	c.laidOut, c.ivars = true, slices.Clone(c.Super.Ivars())
-	if !c.declared || !c.Plain() {
-		return c.ivars
-	}
-	// Slots in the order of first assignment cost nothing to keep track of.
-	seen := map[*ir.Body]bool{}
-	var scan func(*ir.Body, bool)
-	scan = func(body *ir.Body, follow bool) {
-		if seen[body] {
-			return
-		}
-		seen[body] = true
-		body.Func.Each(func(v *ir.Value) {
-			switch {
-			case v.Op == ir.SetIvar:
-				c.addIvar(v.Name)
-			case v.Op == ir.MakeBlock || v.Op == ir.MakeLambda:
-				scan(v.Aux.(*ir.Body), follow)
-			case v.Op == ir.Send && follow && v.Call().Private:
-				if callee := c.Lookup(v.Name); callee != nil && callee.Kind == Ruby && !callee.Builtin {
-					scan(callee.Body, follow)
-				}
-			}
-		})
-	}
-	if initialize := c.Lookup("initialize"); initialize != nil && initialize.Kind == Ruby {
-		scan(initialize.Body, true)
-	}
-	for _, ancestor := range c.Ancestors() {
-		if ancestor.Builtin {
-			continue
-		}
-		for _, body := range ancestor.bodies {
-			scan(body, false)
-		}
-		for _, method := range sortedMethods(ancestor) {
-			if method.Kind == Writer || method.Kind == Reader {
-				c.addIvar(method.Ivar)
-			}
-		}
-	}
-	return c.ivars
-}
-
-func (c *Class) addIvar(name string) {
-	if !slices.Contains(c.ivars, name) && len(c.ivars) < maxSlots {
-		c.ivars = append(c.ivars, name)
-	}
-}
-
-// Slot returns where instances keep an instance variable, or -1.
-func (c *Class) Slot(ivar string) int { return slices.Index(c.Ivars(), ivar) }
 
 // String is the class's name as Ruby shows it.
 func (c *Class) String() string {

@@ -26,7 +26,7 @@ func (w *World) load(file *ir.Body) {
 
 func (l *loader) run() {
 	l.values = map[*ir.Value]any{}
-	l.body.Walk(func(body *ir.Body) { l.World.scopes[body] = l.scopes })
+	l.body.Walk(func(body *ir.Body) { l.World.scopes[body], l.bodies[body.Name] = l.scopes, body })
 	l.body.Func.Each(func(v *ir.Value) { l.values[v] = l.evaluate(v) })
 }
 
@@ -116,7 +116,7 @@ func (l *loader) evaluate(v *ir.Value) any {
 func (l *loader) assign(scope *Class, name string, value any) *Constant {
 	constant := scope.constants[name]
 	if constant == nil {
-		constant = &Constant{File: l.file, Builtin: l.body.Core}
+		constant = &Constant{Key: scope.Key + "::" + name, File: l.file, Builtin: l.body.Core}
 		scope.constants[name] = constant
 	}
 	constant.Value = nil
@@ -139,7 +139,7 @@ func (l *loader) open(v *ir.Value) *Class {
 		class, _ = constant.Value.(*Class)
 	}
 	if class == nil {
-		class = newClass(v.Name, nil)
+		class = l.register(newClass(v.Name, nil), scope.Key+"::"+v.Name)
 		class.Builtin, class.Module, class.declared = l.body.Core, v.Op == ir.OpenModule, !l.body.Core
 		class.constant = l.assign(scope, v.Name, class)
 		if !class.Module {
@@ -183,7 +183,7 @@ func (l *loader) defineBody(v *ir.Value) {
 	body, class := v.Aux.(*ir.Body), l.class(v.Args[0])
 	method := Method{Kind: Ruby, Body: body}
 	if class == nil {
-		class = newClass("", l.Object)
+		class = l.register(newClass("", l.Object), body.Name)
 	} else if v.Args[0].Op == ir.Definee {
 		method.Access = l.access
 		if l.moduleFunction {
@@ -248,7 +248,7 @@ func (l *loader) makeClass(v *ir.Value, maker *Class) *Class {
 	var made *Class
 	switch maker.Name + "." + v.Name {
 	case "Struct.new", "Data.define":
-		made = newClass("", maker)
+		made = l.register(newClass("", maker), l.body.Name)
 		made.Members = l.names(v)
 		l.define(l.Meta(made), "new", Method{Kind: Constructor})
 		for _, member := range made.Members {
@@ -256,7 +256,7 @@ func (l *loader) makeClass(v *ir.Value, maker *Class) *Class {
 			l.define(made, member+"=", Method{Kind: Writer, Ivar: member})
 		}
 	case "Class.new":
-		made = newClass("", l.Object)
+		made = l.register(newClass("", l.Object), l.body.Name)
 		if args := v.Arguments(); len(args) == 1 && l.class(args[0]) != nil && !l.class(args[0]).Module {
 			made.Super = l.class(args[0])
 		}

@@ -20,6 +20,9 @@ type World struct {
 	Object *Class
 
 	named    map[string]*Class // the built-in classes
+	classes  []*Class
+	byKey    map[string]*Class
+	bodies   map[string]*ir.Body
 	scopes   map[*ir.Body][]*Class
 	methodOf map[*ir.Body]*Method
 	opened   map[*ir.Value]*Class
@@ -37,6 +40,7 @@ func Build(core, program []*ir.Body, main *ir.Body) *World {
 		named: map[string]*Class{}, scopes: map[*ir.Body][]*Class{}, methodOf: map[*ir.Body]*Method{},
 		opened: map[*ir.Value]*Class{}, assigned: map[*ir.Value]*Constant{}, byName: map[string][]*Method{},
 		declared: map[statement]*Class{}, files: program, loaded: map[*ir.Body]bool{}, lazy: map[*ir.Body]bool{},
+		byKey: map[string]*Class{}, bodies: map[string]*ir.Body{},
 	}
 	w.readBuiltins()
 	for _, file := range core {
@@ -55,7 +59,7 @@ func Build(core, program []*ir.Body, main *ir.Body) *World {
 func (w *World) readBuiltins() {
 	named := func(name string) *Class {
 		if w.named[name] == nil && name != "-" {
-			w.named[name] = newClass(name, nil)
+			w.named[name] = w.register(newClass(name, nil), name)
 			w.named[name].Builtin = true
 		}
 		return w.named[name]
@@ -70,7 +74,7 @@ func (w *World) readBuiltins() {
 			if outer, inner, nested := strings.Cut(name, "::"); nested {
 				scope, name = named(outer), inner
 			}
-			scope.constants[name] = &Constant{Value: class, Builtin: true}
+			scope.constants[name] = &Constant{Key: class.Key, Value: class, Builtin: true}
 		}
 	}
 	for _, words := range lines {
@@ -101,7 +105,7 @@ func (w *World) Meta(c *Class) *Class {
 		} else if c.Super != nil && c.Attached == nil {
 			super = w.Meta(c.Super)
 		}
-		c.meta = newClass(c.Name, super)
+		c.meta = w.register(newClass(c.Name, super), c.Key+metaSuffix)
 		c.meta.Attached, c.meta.Builtin = c, c.Builtin
 	}
 	return c.meta

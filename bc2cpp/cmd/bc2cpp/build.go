@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const checkUsage = "have the program assert each fact that removed a guard"
+
 func programFlags(synopsis string) (*pflag.FlagSet, *standalone.Options) {
 	options := &standalone.Options{Log: os.Stderr}
 	flags := newFlagSet(synopsis, os.Stdout)
@@ -24,6 +26,7 @@ func programFlags(synopsis string) (*pflag.FlagSet, *standalone.Options) {
 	flags.BoolVarP(&options.Debug, "debug", "g", false, "let debuggers and profilers show Ruby lines")
 	flags.StringVar(&options.SaveCpp, "save-cpp", "", "keep the generated C++ in a `folder`")
 	flags.BoolVar(&options.Verify, "verify", false, "check the IR after every pass")
+	flags.BoolVar(&options.Check, "check", false, checkUsage)
 	flags.StringVar(&options.Dump, "dump", "", "print the IR of the body with this `label` after every pass")
 	return flags, options
 }

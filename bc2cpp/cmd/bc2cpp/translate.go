@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,12 +17,18 @@ import (
 	"github.com/rules-mruby/rules_mruby/bc2cpp/worker"
 )
 
+// cacheBytes bounds the proofs that a worker keeps.
+const cacheBytes = 256 << 20
+
 func translateCommand(ctx context.Context, args []string) error {
 	if slices.Contains(args, "--persistent_worker") {
 		// A stray print must not corrupt the protocol.
 		responses := os.Stdout
 		os.Stdout = os.Stderr
-		return worker.Serve(ctx, os.Stdin, responses, translate)
+		cache := compile.NewCache(cacheBytes)
+		return worker.Serve(ctx, os.Stdin, responses, func(ctx context.Context, request worker.Request, output io.Writer) error {
+			return translate(ctx, request, cache, output)
+		})
 	}
 	if len(args) == 1 && strings.HasPrefix(args[0], "@") {
 		text, err := os.ReadFile(args[0][1:])
@@ -27,12 +37,12 @@ func translateCommand(ctx context.Context, args []string) error {
 		}
 		args = strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 	}
-	return translate(ctx, worker.Request{Args: args}, os.Stdout)
+	return translate(ctx, worker.Request{Args: args}, nil, os.Stdout)
 }
 
 // translate is the one action that Bazel asks of bc2cpp, with or without a worker.
-func translate(ctx context.Context, request worker.Request, output io.Writer) error {
-	var in compile.Input
+func translate(ctx context.Context, request worker.Request, cache *compile.Cache, output io.Writer) error {
+	in := compile.Input{Cache: cache}
 	flags := newFlagSet("translate OPTIONS | @FILE | --persistent_worker", output)
 	sources := flags.StringArray("source", nil, "a `file` of bytecode to translate")
 	sourceNames := flags.StringArray("source-name", nil, "the Ruby file `name` of each --source")
@@ -46,13 +56,30 @@ func translate(ctx context.Context, request worker.Request, output io.Writer) er
 	flags.BoolVar(&in.Open, "open", false, "assume that unseen code can redefine anything")
 	flags.BoolVar(&in.LineDirectives, "line-directives", false, "map the C++ to Ruby lines")
 	flags.BoolVar(&in.Verify, "verify", false, "check the IR after every pass")
+	flags.BoolVar(&in.Check, "check", false, checkUsage)
+	reports := []*string{
+		flags.String("explain", "", "write to a `file` what became of each call in hot code"),
+		flags.String("explain-json", "", "the same as JSON, to a `file`"),
+	}
 	if err := parse(flags, request.Args); err != nil {
 		return err
 	}
-	if flags.NArg() > 0 || len(*outs) < 2 || len(*sources) != len(*sourceNames) || len(*core) != len(*coreNames) {
-		return usageError{errors.New("translate takes at least two --out, a name for each --source and --core, and no other arguments")}
+	var remarks []compile.Remark
+	if *reports[0] != "" || *reports[1] != "" {
+		in.Explain = func(remark compile.Remark) { remarks = append(remarks, remark) }
+	}
+	if flags.NArg() > 0 || len(*outs) < 2 && (in.Explain == nil || len(*outs) > 0) || len(*sources) != len(*sourceNames) || len(*core) != len(*coreNames) {
+		return usageError{errors.New("translate takes at least two --out or a report, a name for each --source and --core, and no other arguments")}
 	}
 	in.Shards = len(*outs) - 1
+	if cache != nil {
+		in.Report = func(hits, misses int) {
+			line := fmt.Sprintf("%s: proof cache: %d ireps hit, %d missed", cmp.Or(in.Main, in.Init), hits, misses)
+			if log.Print(line); request.Verbose {
+				_, _ = fmt.Fprintln(output, line)
+			}
+		}
+	}
 
 	var err error
 	if in.Sources, err = readSources(request.Dir, *sourceNames, *sources); err != nil {
@@ -67,6 +94,15 @@ func translate(ctx context.Context, request worker.Request, output io.Writer) er
 	}
 	for i, out := range *outs {
 		if err := os.WriteFile(filepath.Join(request.Dir, out), files[i], 0o666); err != nil {
+			return err
+		}
+	}
+	for i, report := range reports {
+		if *report == "" {
+			continue
+		}
+		var text bytes.Buffer
+		if err := errors.Join(compile.WriteRemarks(&text, remarks, i == 1), os.WriteFile(filepath.Join(request.Dir, *report), text.Bytes(), 0o666)); err != nil {
 			return err
 		}
 	}
