@@ -147,6 +147,7 @@ static re_node *property(re_parser *p, bool negated) {
     re_fail(p, "invalid character property name {%.*s}", length, name);
   }
   if (!bytes_only) p->pattern->needs_unicode = true;
+  node->expands = p->options & RE_IGNORECASE && !node->negated;
   p->at = close + 1;
   return node;
 }
@@ -215,9 +216,17 @@ static re_node *class_item(re_parser *p) {
   if (last->kind != RE_CHAR) re_fail(p, "char-class value at end of range");
   if (last->low < first->low) re_fail(p, "empty range in char class");
   first->kind = RE_RANGE;
-  first->expands = false;
   first->high = last->low;
   return first;
+}
+
+bool re_lists_ascii(const re_node *node) {
+  if (node->kind == RE_SHORTHAND) return ISLOWER(node->low);
+  if (node->kind != RE_CLASS) return node->kind <= RE_RANGE && (node->low | node->high) < 0x80;
+  for (const re_node *child = node->child; child; child = child->next) {
+    if (child->negated || !re_lists_ascii(child)) return false;
+  }
+  return true;
 }
 
 re_node *re_parse_class(re_parser *p) {
@@ -226,14 +235,11 @@ re_node *re_parse_class(re_parser *p) {
   node->negated = re_accept(p, '^');
   // A "]" that comes first is a member, if another can close the class.
   if (re_peek(p) == ']' && !memchr(p->at + 1, ']', p->end - p->at - 1)) re_fail(p, "empty char-class");
-  bool plain = !node->negated;
   do {
     *tail = class_item(p);
-    node->expands |= (*tail)->kind == RE_CHAR && (*tail)->expands;
-    plain &= (*tail)->kind != RE_INTERSECTION;
     tail = &(*tail)->next;
   } while (p->in_code_point_list || !re_accept(p, ']'));
-  node->expands &= plain;
+  node->expands = p->options & RE_IGNORECASE && !node->negated && !re_lists_ascii(node);
   p->depth--;
   return node;
 }

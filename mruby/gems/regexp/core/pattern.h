@@ -47,7 +47,6 @@ typedef enum re_kind {
 // A POSIX bracket's members, as the inside of a PCRE2 class.
 typedef struct re_named_set {
   const char *name, *ascii, *unicode;
-  const char *caseless;  // replaces `unicode` when case is ignored, unless NULL
 } re_named_set;
 
 typedef struct re_node {
@@ -55,7 +54,7 @@ typedef struct re_node {
   uint8_t options;
   bool negated, lazy, possessive;
   bool same_level;  // \k<name+0>
-  bool expands;     // a character, or a class that lists one, that also matches the several it folds to
+  bool expands;     // a character that also matches the several it folds to, or a set that may hold one
   int32_t low, high;
   int32_t text_length;
   union {
@@ -106,6 +105,9 @@ const re_named_set *re_find_named_set(const char *name, size_t length);
 // Makes `node` stand for \p{name}. Returns false if there is no such property.
 bool re_resolve_property(re_node *node, const char *name, size_t length);
 
+// Whether a set only lists ASCII characters, but for a `^` at its start.
+bool re_lists_ascii(const re_node *node);
+
 enum { RE_LONGEST_FOLD = 3, RE_MOST_LIGATURES = 4 };
 
 // Unicode's full case folding. Returns the number of characters.
@@ -115,6 +117,19 @@ int re_fold_case(int32_t c, int32_t folded[RE_LONGEST_FOLD]);
 // or 0.
 int re_find_ligatures(const re_node *run, int32_t ligatures[RE_MOST_LIGATURES], int *count);
 
+typedef struct re_case_query {
+  const pcre2_code *set;
+  const pcre2_code *beyond_ascii;  // the members whose other cases may be across that border; NULL for bytes
+  pcre2_match_data *captures;
+  void (*found)(void *data, int32_t c);
+  void *data;
+} re_case_query;
+
+// The characters that are not in the set, but are another case of one that is.
+void re_find_other_cases(const re_case_query *query);
+// The members that fold to several characters; if `looping`, only to several that are not all members.
+void re_find_expanding_members(const re_case_query *query, bool looping);
+
 // The ways to compile one pattern; they combine.
 enum {
   RE_FOR_UTF8 = 1,
@@ -122,8 +137,24 @@ enum {
   // Has a callout wherever two paths through the pattern meet. Reaching a callout that is not number 0 twice
   // at one position means that the first visit failed, and that the second will.
   RE_GUARDED = 4,
-  RE_VARIANTS = 8,
+  // With RE_GUARDED: reports each step that sets a group, by a callout whose text starts with an re_step.
+  RE_TRACED = 8,
+  RE_VARIANTS = 16,
 };
+
+// The first four go on with a place in the program and a group, and the next with the place to take back.
+typedef enum re_step {
+  RE_STEP_OPEN = 'o',
+  RE_STEP_CLOSE = 'c',
+  RE_STEP_COMMIT = 'a',  // before what is not backtracked into
+  RE_STEP_FIRST = 'f',   // before the turn that `+` requires
+  RE_STEP_UNDO = 'u',
+  RE_STEP_GO_ON = 'g',  // these two ask what a loop does after the turn that has just closed
+  RE_STEP_LEAVE = 'l',
+} re_step;
+
+// What only the traced program gets right.
+typedef enum re_doubt { RE_NO_DOUBT, RE_DOUBTS_GROUPS, RE_DOUBTS_FAILURE } re_doubt;
 
 typedef struct re_program {
   pcre2_code *code;
@@ -131,7 +162,8 @@ typedef struct re_program {
   int32_t *group_of_capture;  // NULL unless calls have made copies of groups
   int memo_points;            // the highest callout number
   bool memo_finds_start;      // failing revisits keeps where a match starts, but maybe not its groups or end
-  bool uncut;                 // has choices that no numbered callout covers
+  re_doubt doubt;
+  bool uncut;  // has choices that no numbered callout covers
 } re_program;
 
 // `memory` may be NULL. The program starts zeroed, and stays so after an error.

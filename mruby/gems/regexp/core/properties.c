@@ -8,25 +8,25 @@
 #define ASCII_PUNCTUATION "!-/:-@\\[-`{-~"
 
 static const re_named_set named_sets[] = {
-    {"alnum", "0-9A-Za-z", "\\p{Alphabetic}\\p{Nd}", NULL},
-    {"alpha", "A-Za-z", "\\p{Alphabetic}", NULL},
-    {"ascii", "\\x00-\\x7f", "\\x00-\\x7f", NULL},
-    {"blank", "\\t ", "\\t\\p{Zs}", NULL},
-    {"cntrl", "\\x00-\\x1f\\x7f", "\\p{Cc}", NULL},
-    {"digit", "0-9", "\\p{Nd}", NULL},
-    {"graph", "!-~", VISIBLE, NULL},
-    {"lower", "a-z", "\\p{Lowercase}", "\\p{Cased}"},
-    {"print", " -~", VISIBLE "\\p{Z}", NULL},
-    {"punct", ASCII_PUNCTUATION, "\\p{P}" ASCII_PUNCTUATION, NULL},
-    {"space", "\\t-\\r ", "\\p{White_Space}", NULL},
-    {"upper", "A-Z", "\\p{Uppercase}", "\\p{Cased}"},
-    {"word", "\\w", "\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\\p{Join_Control}", NULL},
-    {"xdigit", "0-9A-Fa-f", "0-9A-Fa-f", NULL},
+    {"alnum", "0-9A-Za-z", "\\p{Alphabetic}\\p{Nd}"},
+    {"alpha", "A-Za-z", "\\p{Alphabetic}"},
+    {"ascii", "\\x00-\\x7f", "\\x00-\\x7f"},
+    {"blank", "\\t ", "\\t\\p{Zs}"},
+    {"cntrl", "\\x00-\\x1f\\x7f", "\\p{Cc}"},
+    {"digit", "0-9", "\\p{Nd}"},
+    {"graph", "!-~", VISIBLE},
+    {"lower", "a-z", "\\p{Lowercase}"},
+    {"print", " -~", VISIBLE "\\p{Z}"},
+    {"punct", ASCII_PUNCTUATION, "\\p{P}" ASCII_PUNCTUATION},
+    {"space", "\\t-\\r ", "\\p{White_Space}"},
+    {"upper", "A-Z", "\\p{Uppercase}"},
+    {"word", "\\w", "\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\\p{Join_Control}"},
+    {"xdigit", "0-9A-Fa-f", "0-9A-Fa-f"},
 };
 
 // As a property, Punct leaves out the nine ASCII symbols.
-static const re_named_set punctuation = {"punct", "!-#%-*,-/:;?@\\[-\\]_{}", "\\p{P}", NULL};
-static const re_named_set assigned = {"assigned", "\\x00-\\x7f", "\\P{Cn}", NULL};
+static const re_named_set punctuation = {"punct", "!-#%-*,-/:;?@\\[-\\]_{}", "\\p{P}"};
+static const re_named_set assigned = {"assigned", "\\x00-\\x7f", "\\P{Cn}"};
 
 // PCRE2 knows general categories by their short names only.
 static const char categories[] =

@@ -1,82 +1,13 @@
 // Prints a pattern's tree in PCRE2's syntax, and compiles that. Only constructs that mean the same in both
 // syntaxes are printed as they were written.
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "pattern.h"
+#include "translator.h"
 
-enum { MAX_MEMO_POINTS = 255, MAX_TEXT = 1 << 26, MAX_CAPTURES = 65535, MAX_NESTING = 900 };
-
-#define ANY_CHARACTER "[\\s\\S]"
-#define NO_CHARACTER "[^\\s\\S]"
-
-typedef struct open_group {
-  int32_t number;
-  const struct open_group *outer;
-} open_group;
-
-typedef struct translator {
-  mrb_state *mrb;
-  const re_pattern *pattern;
-  re_program *program;
-  bool utf8, guarded;
-  char *text;
-  size_t length, capacity;
-  int options;  // RE_IGNORECASE and RE_MULTILINE as PCRE2 has them at this point
-  int depth;
-  bool memoizable;  // what follows depends on nothing but the position
-  bool copying;     // printing a group a second time
-  const open_group *open;
-  char *error;
-  jmp_buf failure;
-} translator;
+enum { MAX_MEMO_POINTS = 255, MAX_CAPTURES = 65535, MAX_NESTING = 900 };
 
 static void print_node(translator *t, const re_node *node);
-
-__attribute__((noreturn)) static void fail(translator *t, const char *reason) {
-  snprintf(t->error, RE_ERROR_SIZE, "%s", reason);
-  longjmp(t->failure, 1);
-}
-
-static void *resize(translator *t, void *memory, size_t size) {
-  if (size > MAX_TEXT) fail(t, "regular expression is too large");
-  if (!(memory = mrb_realloc_simple(t->mrb, memory, size))) fail(t, "failed to allocate memory");
-  return memory;
-}
-
-static void put_bytes(translator *t, const char *bytes, size_t length) {
-  if (t->length + length > t->capacity) {
-    t->capacity = 2 * (t->length + length) + 64;
-    t->text = resize(t, t->text, t->capacity);
-  }
-  memcpy(t->text + t->length, bytes, length);
-  t->length += length;
-}
-
-static void put(translator *t, const char *text) { put_bytes(t, text, strlen(text)); }
-
-__attribute__((format(printf, 2, 3))) static void put_format(translator *t, const char *format, ...) {
-  char text[48];
-  va_list arguments;
-  va_start(arguments, format);
-  put_bytes(t, text, vsnprintf(text, sizeof text, format, arguments));
-  va_end(arguments);
-}
-
-static void put_character(translator *t, int32_t c) {
-  if (c > 0x7e || c < ' ') return put_format(t, "\\x{%x}", c);
-  char escaped[] = {'\\', (char)c};
-  put_bytes(t, escaped + ISALNUM(c), 2 - ISALNUM(c));
-}
-
-static void use_option(translator *t, const re_node *node, int option) {
-  if (!((t->options ^ node->options) & option)) return;
-  t->options ^= option;
-  put(t, t->options & option ? "(?" : "(?-");
-  put(t, option == RE_IGNORECASE ? "i)" : "s)");
-}
 
 // What a pattern can match, in characters. Whatever is not known counts as 0 to INT32_MAX.
 
@@ -84,12 +15,10 @@ typedef struct width {
   int64_t least, most;
 } width;
 
-static bool is_one_character(const re_node *node) { return node->kind <= RE_CLASS && !node->expands; }
-
 static int64_t capped(int64_t count) { return count > INT32_MAX ? INT32_MAX : count; }
 
 static width width_of(const re_node *node) {
-  if (is_one_character(node)) return (width){1, 1};
+  if (node->kind <= RE_CLASS) return (width){1, node->expands ? RE_LONGEST_FOLD : 1};
   width total = {0, 0};
   switch (node->kind) {
     case RE_ANCHOR:
@@ -123,80 +52,6 @@ static width width_of(const re_node *node) {
     default:
       return (width){0, INT32_MAX};
   }
-}
-
-// Sets of characters
-
-static const char *members_of(const translator *t, const re_node *node) {
-  if (!t->utf8 || node->options & RE_ASCII_SETS) return node->set->ascii;
-  return node->options & RE_IGNORECASE && node->set->caseless ? node->set->caseless : node->set->unicode;
-}
-
-static void print_set(translator *t, const re_node *node, bool in_class);
-
-// Whether a class is a plain list of members.
-static bool is_flat(const re_node *node) {
-  for (const re_node *child = node->child; child; child = child->next) {
-    if (child->kind == RE_INTERSECTION || (child->negated && child->kind != RE_PROPERTY) || !is_flat(child))
-      return false;
-  }
-  return true;
-}
-
-// Set operations become lookaheads: PCRE2 10.46 cannot compile its own in a pattern that has a lookbehind.
-static void print_set_operations(translator *t, const re_node *node) {
-  put(t, node->negated ? "(?:(?!(?=" : "(?:(?=(?=");
-  put(t, NO_CHARACTER);
-  for (const re_node *child = node->child; child; child = child->next) {
-    put(t, child->kind == RE_INTERSECTION ? ")(?=" NO_CHARACTER : "|");
-    if (child->kind != RE_INTERSECTION) print_set(t, child, false);
-  }
-  put(t, "))" ANY_CHARACTER ")");
-}
-
-static void print_members(translator *t, const re_node *node) {
-  if (node->kind == RE_NAMED_SET) put(t, members_of(t, node));
-  if (node->kind == RE_RANGE) put_format(t, "\\x{%x}-\\x{%x}", node->low, node->high);
-  for (const re_node *child = node->child; child; child = child->next) print_set(t, child, true);
-}
-
-static void print_set(translator *t, const re_node *node, bool in_class) {
-  switch (node->kind) {
-    case RE_CHAR:
-      return put_character(t, node->low);
-    case RE_ANY:
-      return put(t, ".");
-    case RE_SHORTHAND:
-      return put_bytes(t, (char[]){'\\', (char)node->low}, 2);
-    case RE_PROPERTY:
-      put(t, node->negated ? "\\P{" : "\\p{");
-      if (node->low) put(t, "sc:");
-      put_bytes(t, node->text, node->text_length);
-      return put(t, "}");
-    default:
-      if (!is_flat(node)) return print_set_operations(t, node);
-      if (!in_class) put(t, node->negated ? "[^" : "[");
-      print_members(t, node);
-      if (!in_class) put(t, "]");
-  }
-}
-
-static void use_options_of(translator *t, const re_node *node) {
-  use_option(t, node, node->kind == RE_ANY ? RE_MULTILINE : RE_IGNORECASE);
-}
-
-static void print_expanding(translator *t, const re_node *node) {
-  use_option(t, node, RE_IGNORECASE);
-  put(t, "(?:");
-  print_set(t, node, false);
-  for (const re_node *member = node->child ? node->child : node; member;
-       member = node->child ? member->next : NULL) {
-    if (member->kind != RE_CHAR || !member->expands) continue;
-    int32_t folded[RE_LONGEST_FOLD];
-    put(t, "|");
-    for (int i = 0, length = re_fold_case(member->low, folded); i < length; i++) put_character(t, folded[i]);
-  }
-  put(t, ")");
 }
 
 // Prints one item of a sequence, or a run that a single character folds to. Returns the next.
@@ -237,6 +92,18 @@ static void print_meeting_point(translator *t) {
   put_format(t, "(?C%d)", numbered ? ++t->program->memo_points : 0);
 }
 
+// Backtracking through a step takes it back.
+static void print_step(translator *t, re_step step, int32_t group) {
+  if (!t->traced) return;
+  size_t place = t->length;
+  put_format(t, "(?:(?C'%c%zu %d')|", step, place, group);
+  put_format(t, "(?C'%c%zu'))", RE_STEP_UNDO, place);
+}
+
+static void doubt(translator *t, re_doubt what) {
+  if (t->program->doubt < what) t->program->doubt = what;
+}
+
 static void print_branches(translator *t, const re_node *first) {
   for (const re_node *branch = first; branch; branch = branch->next) {
     if (branch != first) put(t, "|");
@@ -259,8 +126,11 @@ static void finish_group(translator *t, const re_node *node, bool loop) {
 
 // Once an atomic group or a lookaround has matched, its other choices are dropped, not tried and failed.
 static void print_committed(translator *t, const char *opener, const re_node *body) {
-  bool memoizable = t->memoizable;
+  bool memoizable = t->memoizable, behind = t->behind;
   t->memoizable = false;
+  t->behind |= opener[2] == '<';
+  t->commitments++;
+  print_step(t, RE_STEP_COMMIT, 0);
   put(t, opener);
   int outer = t->options;
   if (body->kind == RE_ALTERNATION) {
@@ -270,6 +140,8 @@ static void print_committed(translator *t, const char *opener, const re_node *bo
   }
   put(t, ")");
   t->options = outer;
+  t->commitments--;
+  t->behind = behind;
   t->memoizable = memoizable;
 }
 
@@ -289,16 +161,54 @@ static void print_count(translator *t, int32_t low, int32_t high) {
   put(t, low ? "+" : "*");
 }
 
+static bool holds(const translator *t, const re_node *node, bool referenced) {
+  if (node->kind == RE_CALL && !referenced) return true;
+  if (node->kind == RE_CAPTURE && (!referenced || t->pattern->groups[node->low].referenced)) return true;
+  for (const re_node *child = node->child; child; child = child->next) {
+    if (holds(t, child, referenced)) return true;
+  }
+  return false;
+}
+
+// PCRE2 leaves a loop after any turn that matches nothing. In Ruby that depends on the groups in the turn,
+// which makes no difference to a lone group that starts out unset.
+static bool turns_on_groups(const translator *t, const re_node *node) {
+  const re_node *body = node->child;
+  if (node->high != RE_UNBOUNDED || width_of(body).least > 0 || !holds(t, body, false)) return false;
+  return body->kind != RE_CAPTURE || t->loops > 0 || t->pattern->has_calls || holds(t, body->child, false);
+}
+
+// Each turn calls the next, if the trace says so.
+static void print_traced_loop(translator *t, const re_node *node) {
+  if (node->low) print_step(t, RE_STEP_FIRST, 0);
+  size_t name = t->length;
+  put_format(t, node->possessive ? "(?>(?<l%zu>" : "(?:(?<l%zu>", name);
+  print_step(t, RE_STEP_OPEN, 0);
+  put(t, "(?:");
+  finish_group(t, node->child, true);
+  print_step(t, RE_STEP_CLOSE, 0);
+  put_format(t, "(?:(?C'%c')(?&l%zu)%s|", RE_STEP_GO_ON, name, node->lazy ? "??" : "?");
+  put_format(t, "(?C'%c')))%s)", RE_STEP_LEAVE, node->low ? "" : node->lazy ? "??" : "?");
+}
+
 static void print_repeat(translator *t, const re_node *node) {
   const re_node *body = node->child;
   int32_t low = node->low;
-  bool unbounded = node->high == RE_UNBOUNDED, memoizable = t->memoizable;
-  if (is_one_character(body)) use_options_of(t, body);
-  if (is_one_character(body) && !(t->guarded && unbounded)) {
-    print_set(t, body, false);
-  } else {
-    if (is_one_character(body) && low > 1) {
-      print_set(t, body, false);
+  bool unbounded = node->high == RE_UNBOUNDED, memoizable = t->memoizable,
+       on_groups = turns_on_groups(t, node);
+  if (on_groups) {
+    if (low > 1 || holds(t, body, true)) fail(t, "unsupported group in a loop that may match nothing");
+    doubt(t, t->commitments > 0 || node->possessive ? RE_DOUBTS_FAILURE : RE_DOUBTS_GROUPS);
+  }
+  if (node->possessive) print_step(t, RE_STEP_COMMIT, 0);
+  size_t start = t->length;
+  int options = t->options;
+  if (body->kind > RE_CLASS || (t->guarded && unbounded) ||
+      !re_print_character(t, body, unbounded && low <= 1)) {
+    t->length = start;
+    t->options = options;
+    if (body->kind <= RE_CLASS && low > 1) {
+      re_print_character(t, body, false);
       print_count(t, low - 1, low - 1);
       low = 1;
     }
@@ -306,9 +216,18 @@ static void print_repeat(translator *t, const re_node *node) {
     if (node->possessive || (unbounded ? low > 1 : node->high > 1)) t->memoizable = false;
     // A turn that matches nothing ends the loop, so it is not the same as a visit from an earlier turn.
     if (t->memoizable && unbounded && width_of(body).least == 0) t->program->memo_finds_start = true;
-    put(t, "(?:");
-    finish_group(t, body, node->high != 1);
+    t->loops += node->high != 1;
+    t->commitments += node->possessive;
+    if (on_groups && t->traced) {
+      print_traced_loop(t, node);
+    } else {
+      put(t, "(?:");
+      finish_group(t, body, node->high != 1);
+    }
+    t->commitments -= node->possessive;
+    t->loops -= node->high != 1;
     t->memoizable = memoizable;
+    if (on_groups && t->traced) return;
   }
   print_count(t, low, node->high);
   put(t, node->lazy ? "?" : node->possessive ? "+" : "");
@@ -359,14 +278,6 @@ static void open_capture(translator *t, int32_t number) {
   put_format(t, "(?<g%d>", number);
 }
 
-static void print_capture(translator *t, const re_node *node) {
-  open_group group = {node->low, t->open};
-  t->open = &group;
-  open_capture(t, node->low);
-  finish_group(t, node->child, false);
-  t->open = group.outer;
-}
-
 static bool is_open(const translator *t, int32_t number) {
   const open_group *group = t->open;
   while (group && group->number != number) group = group->outer;
@@ -380,6 +291,23 @@ static bool inside_recursion(const translator *t) {
   return false;
 }
 
+static void print_capture(translator *t, const re_node *node) {
+  if (inside_recursion(t)) doubt(t, RE_DOUBTS_GROUPS);
+  open_group group = {node->low, t->open};
+  t->open = &group;
+  open_capture(t, node->low);
+  if (t->traced) {
+    print_step(t, RE_STEP_OPEN, node->low);
+    put(t, "(?:");
+  }
+  finish_group(t, node->child, false);
+  if (t->traced) {
+    print_step(t, RE_STEP_CLOSE, node->low);
+    put(t, ")");
+  }
+  t->open = group.outer;
+}
+
 static void print_call(translator *t, const re_node *node) {
   const re_group *group = &t->pattern->groups[node->low];
   if (node->low == 0) return put(t, "(?R)");
@@ -387,6 +315,7 @@ static void print_call(translator *t, const re_node *node) {
   bool copying = t->copying;
   t->copying = true;
   if (group->recursive && inside_recursion(t)) {
+    doubt(t, RE_DOUBTS_GROUPS);
     open_capture(t, node->low);
     put_format(t, "(?&g%d))", node->low);
   } else {
@@ -428,9 +357,6 @@ static void print_condition(translator *t, const re_node *node) {
 
 static void print_structure(translator *t, const re_node *node) {
   switch (node->kind) {
-    case RE_CHAR:
-    case RE_CLASS:
-      return print_expanding(t, node);
     case RE_ANCHOR:
       return put(t, node->text);
     case RE_WORD_BOUNDARY:
@@ -462,10 +388,7 @@ static void print_structure(translator *t, const re_node *node) {
 }
 
 static void print_node(translator *t, const re_node *node) {
-  if (is_one_character(node)) {
-    use_options_of(t, node);
-    return print_set(t, node, false);
-  }
+  if (node->kind <= RE_CLASS) return (void)re_print_character(t, node, false);
   if (++t->depth > MAX_NESTING) fail(t, "parse depth limit over");
   print_structure(t, node);
   t->depth--;
@@ -510,8 +433,11 @@ bool re_compile(mrb_state *mrb, const re_pattern *pattern, int variant, pcre2_ge
   translator t = {.mrb = mrb, .pattern = pattern, .program = program, .error = error};
   t.utf8 = variant & RE_FOR_UTF8;
   t.guarded = variant & RE_GUARDED;
-  t.memoizable = t.guarded && !pattern->has_references && !pattern->has_calls;
+  t.traced = variant & RE_TRACED;
+  t.cases.data = &t;
+  t.memoizable = t.guarded && !t.traced && !pattern->has_references && !pattern->has_calls;
   if (translate(&t)) compile_text(&t, variant, memory);
+  re_forget_cases(&t);
   mrb_free(mrb, t.text);
   if (!program->code) re_free_program(mrb, program);
   return program->code != NULL;

@@ -49,6 +49,7 @@ typedef struct re_variant {
   re_program program;
   bool native;  // compiled by the JIT
   int searches;
+  uint32_t match_options;
 } re_variant;
 
 typedef struct re_regexp {
@@ -98,6 +99,20 @@ static inline mrb_value re_slice(mrb_state *mrb, mrb_value string, mrb_int start
 static inline mrb_value re_span_text(mrb_state *mrb, mrb_value string, const re_span span) {
   return span[0] < 0 ? mrb_nil_value() : re_slice(mrb, string, span[0], span[1]);
 }
+
+// trace.c
+
+typedef struct re_event re_event;
+typedef struct re_trace {
+  re_span *spans;    // what each group holds now
+  re_event *events;  // on the path that is being tried
+  mrb_int count, capacity;
+} re_trace;
+
+enum { RE_UNTRACEABLE = PCRE2_ERROR_BADDATA };
+
+// Handles a callout that has a text. Returns 0 to go on, 1 to backtrack, or an error.
+int re_follow(mrb_state *mrb, re_trace *trace, const pcre2_callout_block *callout);
 
 // search.c
 

@@ -79,6 +79,7 @@ re_variant *re_variant_of(mrb_state *mrb, re_regexp *regexp, int number) {
 static __attribute__((noinline)) re_variant *warm_up(mrb_state *mrb, re_regexp *regexp, int number,
                                                      bool hurry) {
   re_variant *variant = re_variant_of(mrb, regexp, number);
+  if (number & RE_TRACED) variant->match_options = PCRE2_DISABLE_RECURSELOOP_CHECK;
   if (variant->searches < SEARCHES_BEFORE_JIT && (hurry || ++variant->searches == SEARCHES_BEFORE_JIT)) {
     variant->searches = SEARCHES_BEFORE_JIT;
     variant->native = pcre2_jit_compile(variant->program.code, PCRE2_JIT_COMPLETE) == 0;
@@ -95,7 +96,8 @@ static inline int run(const re_variant *variant, request r, pcre2_match_data *ca
                       pcre2_match_context *context) {
   const pcre2_code *code = variant->program.code;
   if (variant->native) return pcre2_jit_match(code, r.text, r.length, r.from, 0, captures, context);
-  return pcre2_match(code, r.text, r.length, r.from, PCRE2_NO_UTF_CHECK, captures, context);
+  return pcre2_match(code, r.text, r.length, r.from, PCRE2_NO_UTF_CHECK | variant->match_options, captures,
+                     context);
 }
 
 // The guarded search
@@ -110,6 +112,8 @@ typedef struct guard {
   size_t visited_size;
   unsigned callouts;
   double seconds, deadline;
+  re_trace trace;
+  int32_t group_count;
 } guard;
 
 static bool out_of_time(guard *g) {
@@ -124,6 +128,7 @@ static bool out_of_time(guard *g) {
 static int at_meeting_point(pcre2_callout_block *callout, void *data) {
   guard *g = data;
   if (++g->callouts % CALLOUTS_PER_CLOCK_READING == 0 && out_of_time(g)) return TIMED_OUT;
+  if (callout->callout_string) return re_follow(g->mrb, &g->trace, callout);
   if (!callout->callout_number || !g->points) return 0;
   size_t bit = (callout->current_position - g->from) * g->points + callout->callout_number - 1;
   if (bit / 8 >= g->visited_size) {
@@ -152,6 +157,8 @@ static int run_with_growing_stack(guard *g, const re_variant *variant, request r
     }
     pcre2_jit_stack_assign(context, NULL, stack);
     if (g->visited) memset(g->visited, 0, g->visited_size);
+    g->trace.count = 0;
+    memset(g->trace.spans, -1, g->group_count * sizeof(re_span));
     status = run(variant, r, state->captures, context);
     if (stack != state->stack) pcre2_jit_stack_free(stack);
   }
@@ -163,6 +170,8 @@ static __attribute__((noinline)) const re_variant *run_guarded(mrb_state *mrb, r
   struct mrb_regexp_state *state = mrb->regexp;
   const re_variant *variant = warm_up(mrb, regexp, number | RE_GUARDED, true);
   guard g = {.mrb = mrb, .from = r.from, .points = variant->program.memo_points};
+  g.trace.spans = regexp->spans;
+  g.group_count = number & RE_TRACED ? regexp->pattern.group_count : 0;
   g.seconds = regexp->timeout  ? regexp->timeout
               : state->timeout ? state->timeout
                                : DEFAULT_SECONDS + DEFAULT_SECONDS_PER_BYTE * (r.length - r.from);
@@ -180,6 +189,7 @@ static __attribute__((noinline)) const re_variant *run_guarded(mrb_state *mrb, r
   }
   pcre2_match_context_free(context);
   mrb_free(mrb, g.visited);
+  mrb_free(mrb, g.trace.events);
 
   if (status >= 0) return variant;
   if (status == PCRE2_ERROR_NOMATCH) return NULL;
@@ -187,6 +197,7 @@ static __attribute__((noinline)) const re_variant *run_guarded(mrb_state *mrb, r
     mrb_raise(mrb, mrb_class_get_under_id(mrb, state->regexp_class, MRB_SYM(TimeoutError)),
               "regexp match timeout");
   }
+  if (status == RE_UNTRACEABLE) re_raise(mrb, regexp, "unsupported group in a loop that may match nothing");
   re_raise(mrb, regexp,
            status == PCRE2_ERROR_RECURSELOOP ? "never ending recursion" : "match needs too much memory");
 }
@@ -201,14 +212,31 @@ static void keep_latest_copies(re_search *search, const re_program *program, con
   }
 }
 
+static __attribute__((noinline)) bool find_traced(mrb_state *mrb, re_search *search, int number, request r) {
+  // A failed search leaves the last match's spans as they were.
+  size_t size = search->group_count * sizeof(re_span);
+  mrb_value last = mrb_str_new(mrb, (const char *)search->spans, size);
+  bool found = run_guarded(mrb, search->regexp, number | RE_TRACED, r);
+  if (found) size = sizeof(re_span);
+  memcpy(search->spans, found ? (void *)pcre2_get_ovector_pointer(mrb->regexp->captures) : RSTRING_PTR(last),
+         size);
+  return found;
+}
+
 static bool find_program(mrb_state *mrb, re_search *search, request r, bool anchored) {
   struct mrb_regexp_state *state = mrb->regexp;
   int number = search->variant | (anchored ? RE_ANCHORED : 0);
   const re_variant *variant = &search->regexp->variants[number];
   if (!variant->native) warm_up(mrb, search->regexp, number, !anchored && r.length - r.from > SHORT_SUBJECT);
+  if (variant->program.doubt == RE_DOUBTS_FAILURE) return find_traced(mrb, search, number, r);
   int status = run(variant, r, state->captures, state->quick_context);
   if (status == PCRE2_ERROR_NOMATCH) return false;
   if (status < 0 && !(variant = run_guarded(mrb, search->regexp, number, r))) return false;
+
+  if (variant->program.doubt) {
+    if (!search->regexp->pattern.has_search_anchor) r.from = pcre2_get_startchar(state->captures);
+    return find_traced(mrb, search, number, r);
+  }
 
   // PCRE2_UNSET is -1 too.
   const re_span *captures = (const re_span *)pcre2_get_ovector_pointer(state->captures);
