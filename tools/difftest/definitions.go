@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -51,15 +52,11 @@ func (g *generator) newScope(callable, budget, depth int) scope {
 
 // locals starts a method or a section.
 func (g *generator) locals() []*node {
-	list := []*node{statement("n0 = §", g.literal(integer)), statement("n1 = §", g.literal(integer)),
-		statement("f0 = §", g.literal(float)), statement("v0 = §", g.literal(anything))}
-	if g.enabled[collections] {
-		list = append(list, statement("a = §", g.arrayLiteral()), statement("h = { 0 => 1, 2 => 3, k: 4 }"))
+	local := func(name string, value *node) *node { return support(name, statement("§ = §", name, value)) }
+	return []*node{
+		local("n0", g.literal(integer)), local("n1", g.literal(integer)), local("f0", g.literal(float)), local("v0", g.literal(anything)),
+		local("a", g.arrayLiteral()), local("h", expression("{ 0 => 1, 2 => 3, k: 4 }")), local("o", expression("OBJECTS[§]", g.IntN(3))),
 	}
-	if g.enabled[objects] {
-		list = append(list, statement("o = OBJECTS[§]", g.IntN(3)))
-	}
-	return list
 }
 
 func (g *generator) instanceVariables() *node {
@@ -94,19 +91,25 @@ func (g *generator) method(index int, receiver string, overriding bool) *node {
 	}
 	list = append(list, statement("§", g.value(s, integer, 2)))
 	if g.enabled[exceptions] && g.oneIn(4) {
-		return statement("def §§(§)§\nensure§\nend", receiver, m.name, m.parameters(), body(list...), g.statements(s.nested(1), 1))
+		return withoutUnused(statement("def §§(§)§\nensure§\nend", receiver, m.name, m.parameters(), body(list...), g.statements(s.nested(1), 1)))
 	}
-	return statement("def §§(§)§\nend", receiver, m.name, m.parameters(), body(list...))
+	return withoutUnused(statement("def §§(§)§\nend", receiver, m.name, m.parameters(), body(list...)))
 }
 
 func (g *generator) class(header string, inherits bool) *node {
-	list := []*node{statement("attr_accessor :n, :f, :v"), statement("def initialize§\nend", g.instanceVariables())}
-	for index := range g.methods {
+	list := []*node{statement("attr_accessor :n, :f, :v")}
+	if !inherits || g.oneIn(2) {
+		list = append(list, statement("def initialize§\nend", g.instanceVariables()))
+	}
+	for index, m := range g.methods {
 		if g.oneIn(3) {
-			list = append(list, g.method(index, "", inherits && g.oneIn(2)))
+			list = append(list, support(m.name, g.method(index, "", inherits && g.oneIn(2))))
 		} else if !inherits {
-			list = append(list, statement("public :§", g.methods[index].name))
+			list = append(list, support(m.name, statement("public :§", m.name)))
 		}
+	}
+	if inherits {
+		return statement("class §§\nend", header, body(list...))
 	}
 	// inspect is not a statement of its own, or shrinking could leave addresses in the output.
 	return statement("class §\n  def inspect = [self.class, @n, @m, @f, @v, @list].inspect§\nend", header, body(list...))
@@ -141,58 +144,42 @@ func (g *generator) definitions() []*node {
 		}
 		g.methods = append(g.methods, m)
 	}
-	list := []*node{statement(reporter), statement("class Oops < StandardError; end")}
-	if g.enabled[mixedTypes] {
-		list = append(list, statement(userNumber), statement("UNIT = Unit.new"))
+	list := []*node{
+		statement(reporter), support("Oops", statement("class Oops < StandardError; end")),
+		support("UNIT", statement(userNumber)), support("UNIT", statement("UNIT = Unit.new")),
+		statement("$n = §", g.literal(integer)), statement("K0 = §", g.literal(integer)), statement("K1 = §", g.literal(integer)),
+		support("TABLE", statement("TABLE = §", g.arrayLiteral())), support("resume", statement(resumer)),
+		support("give", statement("def give(*values) = yield(*values)")),
+		support("give_named", statement("def give_named(x, **options) = yield(x, **options)")),
+		support("give_two", statement("def give_two(x, y) = yield(x, y)")),
+		support("give_pair", statement("def give_pair(x, y) = yield([x, y])")),
+		support("give_call", statement("def give_call(x, y, &block) = block.call(x, y)")),
 	}
-	list = append(list, statement("$n = §", g.literal(integer)),
-		statement("K0 = §", g.literal(integer)), statement("K1 = §", g.literal(integer)), statement("TABLE = §", g.arrayLiteral()))
-	list = append(list, g.instanceVariables().children...)
-	if g.enabled[temporaries] {
-		list = append(list, statement("§", shapes))
+	list = slices.Concat(list, g.instanceVariables().children, shapes())
+	for index, m := range g.methods {
+		list = append(list, support(m.name, g.method(index, "", false)))
 	}
-	if g.enabled[fibers] {
-		list = append(list, statement(resumer))
-	}
-
-	if g.enabled[argumentForms] {
-		list = append(list, statement("def give(*values) = yield(*values)"), statement("def give_named(x, **options) = yield(x, **options)"),
-			statement("def give_two(x, y) = yield(x, y)"), statement("def give_pair(x, y) = yield([x, y])"),
-			statement("def give_call(x, y, &block) = block.call(x, y)"))
-	}
-	for index := range g.methods {
-		list = append(list, g.method(index, "", false))
-	}
-	if g.enabled[objects] {
-		list = append(list, g.class("Base", false), g.class("Derived < Base", true), g.class("Other", false),
-			statement("OBJECTS = [Base.new, Derived.new, Other.new]"))
-	}
-	return list
+	return append(list, support("Base", g.class("Base", false)), support("Derived", g.class("Derived < Base", true)),
+		support("Other", g.class("Other", false)), support("OBJECTS", statement("OBJECTS = [Base.new, Derived.new, Other.new]")))
 }
 
 // section is a piece of the main program: at top level, in a block, or in a method that is called twice.
-func (g *generator) section() []*node {
+func (g *generator) section(first bool) []*node {
 	s := g.newScope(len(g.methods), sectionBudget, 4)
 	form := g.IntN(4)
 	s.canReturn, s.canDefine = form >= 2, true
 	work := append(g.statements(s, g.IntN(2)).children, g.loop(s))
 	work = append(work, g.statements(s, g.IntN(2)).children...)
-	state := []*node{statement("p [n0, n1, f0, v0]"), statement("p [@n, @m, @f, @v, $n, @list, TABLE]")}
-	if g.enabled[collections] {
-		state = append(state, statement("p a, h.to_a"))
-	}
-	if g.enabled[objects] {
-		state = append(state, statement("p OBJECTS"))
-	}
-	if g.enabled[temporaries] {
-		state = append(state, statement("p $kept, GRID"))
+	state := []*node{statement("p [n0, n1, f0, v0, @n, @m, @f, @v, $n, @list]"), support("h", statement("p h.to_a"))}
+	for _, name := range []string{"a", "TABLE", "OBJECTS", "$kept", "GRID"} {
+		state = append(state, support(name, statement("p §", name)))
 	}
 	guarded := func(n ...*node) *node { return statement("begin§\nrescue => error\n  failed(error)\nend", body(n...)) }
 	if form < 3 {
 		work = []*node{guarded(work...)}
 	}
 	list := g.locals()
-	if !g.oneIn(4) {
+	if !first && !g.oneIn(4) {
 		// Otherwise a nil left by one section would stop all the later ones early.
 		list = append(append(list, statement("$n = §", g.literal(integer))), g.instanceVariables().children...)
 	}

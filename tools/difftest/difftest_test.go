@@ -69,22 +69,32 @@ func TestCompare(t *testing.T) {
 	}
 }
 
-func TestRunReportsDisagreement(t *testing.T) {
+func TestWithoutUnusedFollowsMentions(t *testing.T) {
+	got := render(withoutUnused(body(
+		support("inner", statement("def inner = 1")),
+		support("outer", statement("def outer = inner")),
+		support("lonely", statement("def lonely = lonely + other")),
+		support("other", statement("def other = 2")),
+		statement("p outer"),
+	)), nil)
+	if want := "def inner = 1\ndef outer = inner\np outer\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDisagreementIsReported(t *testing.T) {
 	for _, c := range []struct {
-		interpreter, report string
-		fails               bool
+		subject, report string
+		fails           bool
 	}{
-		{"cat", "2 of 2 programs agree", false},
-		{"sed s/rescue/ensure/", "seed 1: interpreted differs from CRuby", true},
+		{"cat", "3 of 3 programs agree", false},
+		{"sed s/rescue/ensure/", "seed 3: subject differs from reference", true},
 	} {
-		o, err := parseOptions([]string{"-ruby", "cat", "-interpreter", c.interpreter, "-count", "2", "-shrink", "0s"})
-		if err != nil {
-			t.Fatal(err)
-		}
+		engines := []engine{interpreted("reference", false, "cat"), interpreted("subject", true, strings.Fields(c.subject)...)}
 		var out strings.Builder
-		err = run(context.Background(), o, &out)
+		err := tryAll(context.Background(), options{firstSeed: 1, count: 3, sections: 1, batchSize: 2, jobs: 2}, engines, nil, &out)
 		if (err != nil) != c.fails || !strings.Contains(out.String(), c.report) {
-			t.Errorf("%s: error %v, report %.200q", c.interpreter, err, out.String())
+			t.Errorf("%s: error %v, report %.200q", c.subject, err, out.String())
 		}
 	}
 }

@@ -4,27 +4,47 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	runTimeout   = 20 * time.Second
+	runTimeout   = 2 * time.Minute
 	buildTimeout = 10 * time.Minute
 	outputLimit  = 8 << 20
 )
 
-// An engine is one way to run a Ruby file.
+// An engine is one way to run a program of a batch.
 type engine struct {
 	name string
-	// command runs the file, or if compiles is set builds it. {source} and {binary} stand for the two paths.
-	command  []string
-	compiles bool
+	run  func(ctx context.Context, b *batch, index int) outcome
 	// ours is set for engines that must also agree on the wording of error messages.
 	ours bool
+}
+
+func interpreted(name string, ours bool, command ...string) engine {
+	return engine{name: name, ours: ours, run: func(ctx context.Context, b *batch, index int) outcome {
+		return execute(ctx, b.path(index, ""), runTimeout, append(slices.Clip(command), sourceName)...)
+	}}
+}
+
+func compiled(name string, c *compiler, with *installation) engine {
+	e := engine{name: name, ours: true}
+	e.run = func(ctx context.Context, b *batch, index int) outcome {
+		binary := c.binary(ctx, b, with)
+		switch {
+		case b.refusals[index] != nil:
+			return outcome{trouble: "translation failed", stderr: b.refusals[index].Error()}
+		case binary.err == nil:
+			return execute(ctx, b.path(index, ""), runTimeout, binary.files[0], fmt.Sprint(index))
+		case len(b.programs) > 1:
+			return e.runAlone(ctx, b.programs[index]) // to find which of them is at fault
+		}
+		return outcome{trouble: "the build failed", stderr: binary.err.Error()}
+	}
+	return e
 }
 
 type outcome struct {
@@ -32,6 +52,13 @@ type outcome struct {
 	// trouble is empty if the program ran to its end, and else says what stopped it.
 	trouble string
 	stderr  string
+}
+
+func (o outcome) err() error {
+	if o.trouble == "" {
+		return nil
+	}
+	return fmt.Errorf("%s\n%s%s", o.trouble, o.output, o.stderr)
 }
 
 // boundedBuffer keeps a runaway program from filling memory.
@@ -44,12 +71,12 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return b.kept.Write(p)
 }
 
-func execute(ctx context.Context, timeout time.Duration, command ...string) outcome {
+func execute(ctx context.Context, folder string, timeout time.Duration, command ...string) outcome {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var stdout, stderr boundedBuffer
 	process := exec.CommandContext(ctx, command[0], command[1:]...)
-	process.Stdout, process.Stderr, process.WaitDelay = &stdout, &stderr, time.Second
+	process.Dir, process.Stdout, process.Stderr, process.WaitDelay = folder, &stdout, &stderr, time.Second
 	err := process.Run()
 	result := outcome{output: stdout.kept.String(), stderr: stderr.kept.String()}
 	if err != nil && ctx.Err() != nil {
@@ -58,30 +85,6 @@ func execute(ctx context.Context, timeout time.Duration, command ...string) outc
 		result.trouble = err.Error()
 	}
 	return result
-}
-
-func (e engine) run(ctx context.Context, source string) outcome {
-	directory, err := os.MkdirTemp("", "difftest")
-	if err != nil {
-		return outcome{trouble: err.Error()}
-	}
-	defer os.RemoveAll(directory)
-	file, binary := filepath.Join(directory, "program.rb"), filepath.Join(directory, "program")
-	if err := os.WriteFile(file, []byte(source), 0o644); err != nil {
-		return outcome{trouble: err.Error()}
-	}
-	paths := strings.NewReplacer("{source}", file, "{binary}", binary)
-	command := make([]string, len(e.command))
-	for i, word := range e.command {
-		command[i] = paths.Replace(word)
-	}
-	if !e.compiles {
-		return execute(ctx, runTimeout, command...)
-	}
-	if built := execute(ctx, buildTimeout, command...); built.trouble != "" {
-		return outcome{trouble: "build: " + built.trouble, stderr: built.output + built.stderr}
-	}
-	return execute(ctx, runTimeout, binary)
 }
 
 // A difference is the first point at which an engine departs from its reference.

@@ -143,7 +143,7 @@ func (g *generator) integerValue(s scope, depth int) *node {
 		option{4, collections, func() *node { return expression("(§[§] || §)", g.array(), g.index(s), g.literal(integer)) }},
 		option{2, collections, func() *node { return expression("§[§]", g.array(), g.pick("0", "1", "-1", "n0 & 1", "n1 & 3")) }},
 		option{2, collections, func() *node {
-			return expression("§.§", g.array(), g.pick("size", "length", "first", "last", "count(1)"))
+			return expression("§.§", g.array(), g.pick("size", "length", "first", "last", "count(1)", "count(&:nil?)", "map(&:to_i).size", "map(&:abs).first"))
 		}},
 		option{1, collections, func() *node { return expression("(h[§] || 0)", g.index(s)) }},
 		option{4, temporaries, func() *node { return g.indirect(s, n) }},

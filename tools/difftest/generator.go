@@ -128,16 +128,27 @@ func (g *generator) fresh(prefix string) string {
 	return fmt.Sprint(prefix, g.names)
 }
 
+// A program is worth its fixed costs, but quick to compile.
+const leastBytes, sectionBytes = 650, 1700
+
 // generate makes the program for a seed. It always ends, prints the same on every run, and raises nothing
 // that it does not rescue.
 func generate(seed uint64, sections int) *node {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	random := rand.New(rand.NewPCG(seed, 0))
+	var enabled [featureCount]bool
 	for f := range featureCount {
-		g.enabled[f] = f == always || g.IntN(5) < 2
+		enabled[f] = f == always || random.IntN(5) < 2
 	}
-	program := g.definitions()
-	for range sections {
-		program = append(program, g.section()...)
+	// The features are kept through each try, or the wordy ones would be rare.
+	for slack := 0; ; slack += 25 {
+		g := &generator{Rand: random, enabled: enabled}
+		statements := g.definitions()
+		for i := range sections {
+			statements = append(statements, g.section(i == 0)...)
+		}
+		program := withoutUnused(body(statements...))
+		if size := len(render(program, nil)); size >= leastBytes && size <= sections*sectionBytes+slack {
+			return program
+		}
 	}
-	return body(program...)
 }

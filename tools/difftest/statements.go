@@ -1,5 +1,7 @@
 package main
 
+import "fmt"
+
 // longestArray bounds what the statements here can grow an Array to.
 const longestArray = 10
 
@@ -124,7 +126,11 @@ func (g *generator) exit(s scope) *node {
 
 func (g *generator) branch(s scope) *node {
 	inner := s.nested(1)
-	switch g.IntN(4) {
+	switch g.IntN(5) {
+	case 2:
+		keys := [][]any{{"0", "1", "2, 7", "3", "-1"}, {":k", "nil", "1", "2", "5"}}[g.IntN(2)]
+		return statement("§ += case §\n"+fmt.Sprintf("when %s then 3\nwhen %s then §\nwhen %s then 5\nwhen %s then 8\nwhen %s then 13\n", keys...)+"else 1\nend",
+			g.variable(s, integer), g.value(s, flavor(2*g.IntN(2)), 1), g.leaf(s, integer))
 	case 0:
 		return statement("if §§\nelse§\nend", g.condition(s, 1), g.few(inner), g.few(inner))
 	case 1:
@@ -156,6 +162,13 @@ func (g *generator) loop(s scope) *node {
 		option{6, always, func() *node {
 			head := g.pick("§.times", "§.times", "1.upto(§)", "§.downto(1)", "(0...§).each", "(1..§).each", "0.step(§, 2)", "Array.new(§)", "(0..§).map")
 			return statement(head+" do |§|§\nend", trips, i, counted())
+		}},
+		option{1, exits, func() *node {
+			again := g.fresh("again")
+			return statement("§ = 0\n§.times do |§|§\n  redo if (§ += 1) == 2\nend", again, trips, i, counted(), again)
+		}},
+		option{2, always, func() *node {
+			return statement("p((§§§).map §)", g.pick("0", "1", "-2"), g.pick("..", "..."), min(trips, 5), g.block(s.loop(min(trips, 8)).counting(i), i))
 		}},
 		option{2, edges, func() *node {
 			head := g.pick("§.upto(§ + 3)", "§.downto(§ - 3)", "(§..§ + 3).each", "(§...§ + 4).each", "§.step(§ + 5, 2)")

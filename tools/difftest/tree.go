@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -21,6 +22,7 @@ type node struct {
 	kind     kind
 	texts    []string // one more than children
 	children []*node
+	serves   string // if set, the statement is wanted only where other code mentions this name
 }
 
 const hole = "§"
@@ -54,6 +56,50 @@ func statement(template string, arguments ...any) *node {
 // body is a run of statements, each on a new line and indented.
 func body(statements ...*node) *node {
 	return &node{kind: bodyKind, children: statements}
+}
+
+// support is a statement that withoutUnused drops unless other code mentions the name.
+func support(name string, n *node) *node {
+	marked := *n
+	marked.serves = name
+	return &marked
+}
+
+var word = regexp.MustCompile(`[$@]?\w+`)
+
+// withoutUnused saves compiling code that cannot run.
+func withoutUnused(root *node) *node {
+	mentioned, waiting := map[string]bool{"": true}, map[string][]*node{}
+	var visit func(n *node)
+	visit = func(n *node) {
+		if !mentioned[n.serves] {
+			waiting[n.serves] = append(waiting[n.serves], n)
+			return
+		}
+		for _, name := range word.FindAllString(strings.Join(n.texts, " "), -1) {
+			if !mentioned[name] {
+				mentioned[name] = true
+				for _, wanted := range waiting[name] {
+					visit(wanted)
+				}
+			}
+		}
+		for _, child := range n.children {
+			visit(child)
+		}
+	}
+	visit(root)
+	var rebuild func(n *node) *node
+	rebuild = func(n *node) *node {
+		kept := &node{kind: n.kind, texts: n.texts}
+		for _, child := range n.children {
+			if mentioned[child.serves] {
+				kept.children = append(kept.children, rebuild(child))
+			}
+		}
+		return kept
+	}
+	return rebuild(root)
 }
 
 // edits maps a node to what is printed in its place; nil deletes a statement.
