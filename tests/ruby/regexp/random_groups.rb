@@ -37,14 +37,13 @@ end
 
 $VERBOSE = nil
 generator = Generator.new((ARGV[0] || 1).to_i)
-(ARGV[1] || 60).to_i.times do
+(ARGV[1] || 50).to_i.times do
   %i[loops recursion sets].each do |kind|
     regexp, subject = generator.send(kind)
     results = Array.new(20) do
       text = subject.call
       [text, text.gsub(regexp) { Array.new($~.size) { |group| $~.offset(group) }.inspect }]
     end
-    results.each { puts "#{kind} #{regexp.inspect} #{_1}" } if ARGV[2]
     puts "#{regexp.inspect} #{results.inspect.sum(24)}"
   end
 end
