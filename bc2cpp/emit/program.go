@@ -35,7 +35,7 @@ func Data(p Program, shards []*Shard) []byte {
 			if site.scoped {
 				kind = "MRB_SITE_SCOPED"
 			}
-			fmt.Fprintf(&out, "  {%s, %s, %s, %d, %s},\n", file, quote(site.label), outer, site.line, kind)
+			fmt.Fprintf(&out, "  {%s, %s, %s, %d, %s, %t},\n", file, quote(site.label), outer, site.line, kind, site.implicit)
 		}
 		out.WriteString("};\n")
 	}

@@ -58,6 +58,7 @@ type site struct {
 	line        int
 	inlinedIn   int // one more than the site's number, or 0
 	scoped      bool
+	implicit    bool
 }
 
 // NewShard starts a file.
@@ -156,10 +157,11 @@ func (s *Shard) shared(cppType, initialiser, scope string) string {
 
 // site numbers a position in the function whose frame is that of owner.
 func (s *Shard) site(pos *ir.Pos, owner *ir.Body) int {
+	implicit := pos.Implicit
 	for pos.Body.Core && pos.InlinedIn != nil {
 		pos = pos.InlinedIn
 	}
-	entry := site{scoped: owner.Scoped && pos.Body.Root() == owner.Root()}
+	entry := site{implicit: implicit, scoped: owner.Scoped && pos.Body.Root() == owner.Root()}
 	if !pos.Body.Core {
 		entry.file, entry.label, entry.line = pos.Body.File, pos.Body.Label, pos.Line
 	}

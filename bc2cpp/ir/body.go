@@ -117,6 +117,7 @@ type Pos struct {
 	Body      *Body
 	Line      int
 	InlinedIn *Pos
+	Implicit  bool // of a bare name that could be a variable, or the `===` of a `when`
 }
 
 // Call is the Aux of Send, Super and Yield.

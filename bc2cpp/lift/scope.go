@@ -155,6 +155,9 @@ func (s *scope) discover(options Options) {
 		if body.Kind == ir.MethodBody && s.module && callsSuper(s.irep.Children[in.B]) {
 			body.Once = false // A module may be among a class's ancestors twice, with a proc for each place.
 		}
+		if body.Kind == ir.MethodBody && namesCallee(s.irep.Children[in.B]) {
+			body.Once = false // Each alias has a proc of its own.
+		}
 		if taken[name]++; taken[name] > 1 {
 			name = fmt.Sprintf("%s %d", name, taken[name])
 		}
@@ -165,6 +168,10 @@ func (s *scope) discover(options Options) {
 
 func callsSuper(irep *rite.Irep) bool {
 	return slices.ContainsFunc(irep.Code, func(in rite.Instruction) bool { return in.Op == rite.Super }) || slices.ContainsFunc(irep.Children, callsSuper)
+}
+
+func namesCallee(irep *rite.Irep) bool {
+	return slices.Contains(irep.Symbols, "__callee__") || slices.ContainsFunc(irep.Children, namesCallee)
 }
 
 func (s *scope) blockLabel() string {

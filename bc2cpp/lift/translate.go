@@ -242,8 +242,10 @@ func (t *translator) translateFrom(start int) {
 			return
 		}
 		in := t.irep.Code[t.at]
-		if in.Line != t.pos.Line {
-			t.pos = &ir.Pos{Body: t.Body, Line: in.Line}
+		// mrbc puts a NOP before an implicit call.
+		implicit := (in.Op == rite.Send || in.Op == rite.SSend) && t.at > 0 && t.irep.Code[t.at-1].Op == rite.Nop
+		if in.Line != t.pos.Line || implicit != t.pos.Implicit {
+			t.pos = &ir.Pos{Body: t.Body, Line: in.Line, Implicit: implicit}
 		}
 		if !t.control(in) && !t.call(in) && !t.definition(in) && !t.variableAccess(in) {
 			t.data(in)

@@ -273,7 +273,7 @@ func (in *inliner) splice(b *ir.Block, j *join, call *ir.Value, body *ir.Body, e
 	positions := map[*ir.Pos]*ir.Pos{nil: nil}
 	inlinedAt := func(pos *ir.Pos) *ir.Pos {
 		if _, ok := positions[pos]; !ok {
-			positions[pos] = &ir.Pos{Body: pos.Body, Line: pos.Line, InlinedIn: call.Pos}
+			positions[pos] = &ir.Pos{Body: pos.Body, Line: pos.Line, InlinedIn: call.Pos, Implicit: pos.Implicit}
 		}
 		return positions[pos]
 	}

@@ -111,7 +111,11 @@ static mrb_value evaluate_string(mrb_state *mrb, mrb_value self, struct RClass *
   struct source source = source_arguments(mrb, 1);
   struct RProc *caller = caller_scope(mrb), *outer_cref = mrb_vm_context(caller)->cref;
   const mrb_body *body = load(mrb, compile(mrb, &source, caller->env), caller);
-  if (!definee) definee = mrb_singleton_class_ptr(mrb, self);
+  if (!definee) {
+    outer_cref = mrb_vm_new_cref(mrb, NULL, mrb_obj_class(mrb, self), outer_cref);
+    outer_cref->flags |= MRB_PROC_CONSTANTS_ONLY;
+    definee = mrb_singleton_class_ptr(mrb, self);
+  }
   struct RProc *code =
       definee ? mrb_vm_new_cref(mrb, body, definee, outer_cref) : mrb_vm_new_context(mrb, body, NULL);
   if (!definee) code->cref = outer_cref;

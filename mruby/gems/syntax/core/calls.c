@@ -89,6 +89,18 @@ static mrb_bool one_plain_argument_p(const node *arguments) {
          !block_of(arguments);
 }
 
+static mrb_bool makes_lambda_p(scope *s, mrb_sym name) {
+  return name == SYM(lambda) || name == SYM(define_method) || name == SYM(define_singleton_method);
+}
+
+/* The comma of |a,| is a nameless optional parameter, which is right only for a block that stays a proc. */
+static const node *without_trailing_comma(const node *block) {
+  const node *parameters = type_of(block) == NODE_BLOCK ? nth(block, 2) : NULL,
+             *optional = nth(parameters, 1);
+  if (optional && !optional->car->car) parameters->cdr->car = NULL;
+  return block;
+}
+
 void cg_finish_call(scope *s, const node *call, mrb_bool to_self) {
   const node *arguments = nth(call, 3), *block = block_of(arguments);
   mrb_sym name = symbol_of(nth(call, 2));
@@ -99,7 +111,13 @@ void cg_finish_call(scope *s, const node *call, mrb_bool to_self) {
     cg_operator(s, name, arguments->car->car);
   } else {
     int counts = push_arguments(s, arguments);
-    if (block) cg_value(s, block);
+    if (block) cg_value(s, makes_lambda_p(s, name) ? without_trailing_comma(block) : block);
+    if (bare_name_p(call)) {
+      cg_mark_implicit(s);
+    } else if (to_self && s->code.count && ((const mrb_code *)s->code.items)[s->code.count - 1] == OP_NOP &&
+               s->top == base + 1) {
+      cg_op1(s, OP_LOADSELF, base); /* The NOP that starts an ensure's region must not pass for the mark. */
+    }
     cg_send(s, to_self ? (block ? OP_SSENDB : OP_SSEND) : (block ? OP_SENDB : OP_SEND), base, name, counts);
   }
   cg_bind(s, &done);

@@ -93,6 +93,7 @@ void cg_logical(scope *s, const node *n, mrb_bool keep) {
 static int case_equal(scope *s, const node *pattern, int subject) {
   int base = cg_shared_value(s, pattern);
   cg_move(s, cg_push(s), subject);
+  cg_mark_implicit(s);
   cg_send(s, OP_SEND, base, type_of(pattern) == NODE_SPLAT ? SYM(__case_eqq) : OPSYM(eqq), 1);
   return --s->top;
 }

@@ -52,7 +52,7 @@ void cg_store_local(scope *s, mrb_sym name, int from) {
 
 int cg_it_level(const scope *s, const node *n) {
   int levels = 0;
-  if (type_of(n) != NODE_FCALL || !n->marked) return -1;
+  if (!bare_name_p(n) || symbol_of(nth(n, 2)) != SYM(it)) return -1;
   for (; s->kind == SCOPE_FOR; s = s->parent) levels++;
   return s->takes_it ? levels : -1;
 }

@@ -44,6 +44,9 @@ static inline const node *unwrapped(const node *n) {
   return n;
 }
 
+/* A call that is written as a variable would be. */
+static inline mrb_bool bare_name_p(const node *n) { return type_of(n) == NODE_FCALL && n->marked; }
+
 #define SYM(name) MRB_SYM_2(s->mrb, name)
 #define SYM_Q(name) MRB_SYM_Q_2(s->mrb, name)
 #define OPSYM(name) MRB_OPSYM_2(s->mrb, name)
@@ -143,6 +146,8 @@ static inline void cg_named(scope *s, enum mrb_insn op, int a, mrb_sym name) {
 void cg_move(scope *, int to, int from);
 /* Sends to the arguments above `base`, pops them, and leaves the result in `base`. */
 void cg_send(scope *, enum mrb_insn, int base, mrb_sym name, int counts);
+/* Says that the send which follows is implicit, as mrb_site has it. */
+static inline void cg_mark_implicit(scope *s) { cg_op0(s, OP_NOP); }
 /* `condition` is ignored by JMP and JMPUW. */
 void cg_jump(scope *, enum mrb_insn, int condition, label *);
 void cg_bind(scope *, label *);

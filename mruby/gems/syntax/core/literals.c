@@ -261,7 +261,31 @@ static void merge(scope *s, collection *c) {
   s->top = c->base + 1;
 }
 
+static mrb_bool only_double_splats_p(const node *n) {
+  if (type_of(n) != NODE_KW_HASH) return FALSE;
+  for (const node *pairs = n->cdr; pairs; pairs = pairs->cdr) {
+    if (type_of(pairs->car->car) != NODE_KW_REST_ARGS) return FALSE;
+  }
+  return TRUE;
+}
+
+/* As in [a, **options]. */
+static void add_unless_empty(scope *s, collection *c, const node *keywords) {
+  label empty = {0};
+  gather(s, c);
+  int hash = cg_value(s, keywords);
+  cg_move(s, cg_push(s), hash);
+  cg_send(s, OP_SEND, hash + 1, SYM_Q(empty), 0);
+  cg_jump(s, OP_JMPIF, --s->top, &empty);
+  gather(s, c);
+  cg_bind(s, &empty);
+}
+
 static void add_item(scope *s, collection *c, const node *item) {
+  if (!c->hash && only_double_splats_p(item)) {
+    add_unless_empty(s, c, item);
+    return;
+  }
   if (c->hash ? type_of(item->car) == NODE_KW_REST_ARGS : type_of(item) == NODE_SPLAT) {
     if (!c->hash && s->top == c->base) {
       cg_value(s, NULL); /* ARYCAT onto nil makes a new Array. */

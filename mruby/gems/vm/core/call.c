@@ -1,5 +1,5 @@
 /* Calling methods and blocks. */
-#include <mruby/vm_internal.h>
+#include "interpreter.h"
 
 const mrb_site mrb_vm_cfunc_site = {.kind = MRB_SITE_CFUNC};
 
@@ -138,10 +138,10 @@ static mrb_noreturn void raise_missing(mrb_state *mrb, mrb_value self, mrb_sym n
   enum missing_reason reason = mrb->vm->missing_reason;
   mrb->vm->missing_reason = MISSING_METHOD;
   mrb_value message = mrb_format(mrb, formats[reason], name, mrb_vm_describe(mrb, self));
-  mrb_value error = mrb_exc_new_str(mrb, E_NOMETHOD_ERROR, message);
+  mrb_value error = mrb_exc_new_str(mrb, reason == MISSING_NAME ? E_NAME_ERROR : E_NOMETHOD_ERROR, message);
   mrb_iv_set(mrb, error, MRB_SYM(name), mrb_symbol_value(name));
   mrb_iv_set(mrb, error, MRB_SYM(receiver), self);
-  mrb_iv_set(mrb, error, MRB_SYM(args), mrb_ary_new_from_values(mrb, argc, argv));
+  if (reason != MISSING_NAME) mrb_iv_set(mrb, error, MRB_SYM(args), mrb_ary_new_from_values(mrb, argc, argv));
   mrb_exc_raise(mrb, error);
 }
 
@@ -170,11 +170,10 @@ static NOINLINE mrb_value call_missing(mrb_state *mrb, enum missing_reason reaso
   return result;
 }
 
-/* Bytecode does not tell `name` from `name()`, and the first is far more common. */
-static mrb_bool could_be_variable(mrb_state *mrb, mrb_sym name) {
-  mrb_int length;
-  const char *text = mrb_sym_name_len(mrb, name, &length);
-  return mrb->frame->site->kind != MRB_SITE_CFUNC && !ISUPPER(text[0]) && mrb_ident_p(text, length);
+static mrb_bool is_implicit_call(const mrb_frame *frame) {
+  if (frame->site->kind != MRB_SITE_INTERPRETED) return frame->site->implicit;
+  const struct instruction *pc = ((const interpreted_frame *)frame)->pc;
+  return pc && pc->operation == DO_SEND && pc->b & CALL_IMPLICIT;
 }
 
 static NOINLINE mrb_value send_restricted(mrb_state *mrb, const mrb_target *target, mrb_value caller,
@@ -182,9 +181,9 @@ static NOINLINE mrb_value send_restricted(mrb_state *mrb, const mrb_target *targ
                                           mrb_bool keywords, mrb_value block) {
   enum missing_reason reason = MISSING_PRIVATE;
   if (target->kind == MRB_TARGET_MISSING) {
-    mrb_bool bare =
-        mrb_undef_p(caller) && argc == 0 && mrb_nil_p(block) && could_be_variable(mrb, target->name);
-    reason = bare ? MISSING_NAME : MISSING_METHOD;
+    reason = argc == 0 && is_implicit_call(mrb->frame) ? MISSING_NAME : MISSING_METHOD;
+  } else if (is_implicit_call(mrb->frame)) {
+    return mrb_vm_invoke(mrb, target, self, argc, argv, keywords, block);
   } else if (target->visibility == MRB_PROTECTED) {
     struct RClass *owner = target->owner->tt == MRB_TT_SCLASS ? mrb_class_real(target->owner) : target->owner;
     if (mrb_obj_is_kind_of(mrb, caller, owner))

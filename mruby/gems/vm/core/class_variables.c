@@ -42,7 +42,8 @@ MRB_API mrb_bool mrb_cv_defined(mrb_state *mrb, mrb_value module, mrb_sym name) 
 
 static struct RClass *lexical_class(struct RProc *running) {
   struct RProc *cref = mrb_vm_context(running)->cref;
-  while (cref && cref->definee->tt == MRB_TT_SCLASS) cref = cref->upper;
+  while (cref && (cref->definee->tt == MRB_TT_SCLASS || cref->flags & MRB_PROC_CONSTANTS_ONLY))
+    cref = cref->upper;
   return cref ? cref->definee : NULL;
 }
 

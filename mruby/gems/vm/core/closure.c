@@ -29,7 +29,7 @@ static struct RProc *new_proc(mrb_state *mrb, uint16_t flags) {
   if (flags & MRB_PROC_CONTEXT) {
     proc->cref = NULL;
     proc->definee = proc->owner = NULL;
-    proc->name = 0;
+    proc->name = proc->callee = 0;
   }
   return proc;
 }
@@ -39,6 +39,7 @@ static void copy_context(struct RProc *to, const struct RProc *from) {
   to->definee = from->definee;
   to->owner = from->owner;
   to->name = from->name;
+  to->callee = from->callee;
 }
 
 /* Promotion follows chains of blocks as long as the stack is deep, and may start when it is nearly full, so

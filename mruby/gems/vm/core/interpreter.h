@@ -35,7 +35,7 @@ enum operation {
 #define PACKED 15
 
 /* `b` of a call */
-enum { CALL_SELF = 1, CALL_BLOCK = 2, CALL_SUPER = 4, CALL_YIELD = 8 };
+enum { CALL_SELF = 1, CALL_BLOCK = 2, CALL_SUPER = 4, CALL_YIELD = 8, CALL_IMPLICIT = 16 };
 
 enum site_mode { MODE_OTHER, MODE_BODY, MODE_CFUNC, MODE_SLOT, MODE_PROC_CALL, MODE_BLOCK_GIVEN };
 

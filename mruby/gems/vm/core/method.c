@@ -148,9 +148,10 @@ static uintptr_t definition_of(const mrb_target *target) {
 static mrb_value method_equal(mrb_state *mrb, mrb_value self) {
   if (mrb_type(ARG(0)) != MRB_TT_METHOD) return mrb_false_value();
   const struct RMethod *a = method_of(self), *b = method_of(ARG(0));
-  return mrb_bool_value(identical(a->receiver, b->receiver) && a->target.kind == b->target.kind &&
-                        definition_of(&a->target) == definition_of(&b->target) &&
-                        (a->target.owner == b->target.owner || (proc_of(a) && proc_of(a) == proc_of(b))));
+  return mrb_bool_value(
+      identical(a->receiver, b->receiver) && a->target.kind == b->target.kind &&
+      definition_of(&a->target) == definition_of(&b->target) &&
+      (a->target.owner == b->target.owner || (proc_of(a) && proc_of(a)->owner == proc_of(b)->owner)));
 }
 
 static mrb_value method_hash(mrb_state *mrb, mrb_value self) {

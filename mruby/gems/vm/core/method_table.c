@@ -143,6 +143,7 @@ void mrb_vm_adopt_method(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_tar
     target.u.proc->flags |= MRB_PROC_STRICT | MRB_PROC_METHOD;
     target.u.proc->owner = c;
     target.u.proc->name = name;
+    target.u.proc->callee = 0;
   }
   mrb_vm_store_method(mrb, c, name, target);
 }
@@ -196,6 +197,10 @@ MRB_API void mrb_vm_set_visibility(mrb_state *mrb, struct RClass *c, mrb_sym nam
 MRB_API void mrb_alias_method(mrb_state *mrb, struct RClass *c, mrb_sym new_name, mrb_sym old_name) {
   mrb_target target = method_to_restate(mrb, c, old_name);
   if (is_always_private(mrb, c, new_name)) target.visibility = MRB_PRIVATE;
+  if (has_proc(&target) && has_body(target.u.proc) && mrb->vm->opened) {
+    target.u.proc = mrb_vm_copy_proc(mrb, target.u.proc);
+    target.u.proc->callee = new_name;
+  }
   mrb_vm_store_method(mrb, c, new_name, target);
 }
 

@@ -173,6 +173,12 @@ static mrb_value kernel_method_name(mrb_state *mrb, mrb_value self) {
   return name ? mrb_symbol_value(name) : NIL;
 }
 
+static mrb_value kernel_callee(mrb_state *mrb, mrb_value self) {
+  const mrb_scoped_frame *scope = mrb_vm_caller_scope(mrb);
+  mrb_sym alias = scope ? mrb_vm_context(scope->proc)->callee : 0;
+  return alias ? mrb_symbol_value(alias) : kernel_method_name(mrb, self);
+}
+
 mrb_value mrb_vm_local_variables(mrb_state *mrb, const struct REnv *env) {
   mrb_value names = mrb_hash_new(mrb);
   for (; env; env = env->up) {
@@ -274,7 +280,7 @@ void mrb_init_kernel(mrb_state *mrb) {
   PUBLIC(kernel, MRB_SYM(remove_instance_variable), variable_remove, 1);
   PUBLIC(kernel, MRB_SYM(singleton_class), mrb_singleton_class, 0);
   PUBLIC(kernel, MRB_SYM(to_s), mrb_any_to_s, 0);
-  GLOBAL_FUNCTION(MRB_SYM(__callee__), kernel_method_name, 0);
+  GLOBAL_FUNCTION(MRB_SYM(__callee__), kernel_callee, 0);
   GLOBAL_FUNCTION(MRB_SYM(__method__), kernel_method_name, 0);
   GLOBAL_FUNCTION(MRB_SYM(binding), mrb_vm_needs_eval, 0);
   GLOBAL_FUNCTION(MRB_SYM_Q(block_given), mrb_vm_block_given, 0);

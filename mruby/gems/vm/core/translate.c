@@ -317,7 +317,8 @@ static void translate_call(mrb_state *mrb, struct translation *t, struct opcode 
   if (super) code.c = code.b;
   out->c = (uint8_t)code.c;
   out->b = (super ? CALL_SUPER : 0) | (super || code.op == OP_SSEND || code.op == OP_SSENDB ? CALL_SELF : 0) |
-           (code.op == OP_SEND || code.op == OP_SSEND ? 0 : CALL_BLOCK);
+           (code.op == OP_SEND || code.op == OP_SSEND ? 0 : CALL_BLOCK) |
+           (t->previous.op == OP_NOP ? CALL_IMPLICIT : 0);
   out->site = new_site(t, super ? 0 : t->irep->syms[code.b]);
   out->operation = code.c >= PACKED || out->b & CALL_BLOCK ? DO_SEND_GENERAL
                    : makes_literal(mrb, t, code)           ? DO_SEND_ONCE

@@ -20,6 +20,7 @@ typedef struct mrb_site {
   const struct mrb_site *inlined_in; /* the call that this one was inlined into: a further backtrace line */
   int32_t line;
   uint8_t kind;
+  mrb_bool implicit; /* the call is a bare name that could be a variable, or the `===` of a `when` */
 } mrb_site;
 
 /* What SCOPED and INTERPRETED frames are. Methods that read their caller's scope need one. */
@@ -65,6 +66,7 @@ struct RProc {
   struct RClass *definee; /* where `def` puts methods; NULL for the singleton class of self */
   struct RClass *owner;   /* of the method that it is or is in, or NULL */
   mrb_sym name;           /* likewise, or 0 */
+  mrb_sym callee;         /* the name of the alias that this copy of a method is, or 0 */
 };
 
 #define MRB_PROC_CFUNC_FL 128

@@ -188,9 +188,10 @@ mrb_bool mrb_vm_responds(mrb_state *, mrb_value self, mrb_sym, mrb_bool include_
 
 #define MRB_PROC_VISIBILITY 3 /* of a context's next `def`: an mrb_visibility, or: */
 #define MODULE_FUNCTION 3
-#define MRB_PROC_REBOUND 4    /* a copy of `upper`, whose `break` it shares */
-#define MRB_PROC_METHOD 8     /* a method's own context */
-#define MRB_ENV_UNBARRIERED 4 /* its frame writes it directly, until it ends */
+#define MRB_PROC_REBOUND 4         /* a copy of `upper`, whose `break` it shares */
+#define MRB_PROC_METHOD 8          /* a method's own context */
+#define MRB_PROC_CONSTANTS_ONLY 16 /* a lexical scope that class variables are not looked up in */
+#define MRB_ENV_UNBARRIERED 4      /* its frame writes it directly, until it ends */
 #define MRB_BODY_INTERPRETED 256
 
 /* How the interpreter's bodies start. */
