@@ -114,6 +114,13 @@ static void store_global(scope *s, mrb_sym written, int from) {
     cg_send(s, OP_SSEND, base, SYM(__read_only_global), 1);
     return;
   }
+  if (name == mrb_intern_lit(s->mrb, "$@")) {
+    int base = cg_push(s);
+    cg_named(s, OP_GETGV, base, mrb_intern_lit(s->mrb, "$!"));
+    cg_move(s, cg_push(s), from);
+    cg_send(s, OP_SEND, base, SYM(set_backtrace), 1);
+    return;
+  }
   cg_named(s, OP_SETGV, from, name);
 }
 

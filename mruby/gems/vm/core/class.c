@@ -380,26 +380,30 @@ MRB_API struct RClass *mrb_define_module_under_id(mrb_state *mrb, struct RClass 
   return module ? module : define_as(mrb, outer, name, mrb_module_new(mrb));
 }
 
-static struct RClass *holder_for(mrb_state *mrb, struct RProc *running, mrb_value outer) {
-  if (!mrb_nil_p(outer)) return mrb_vm_as_module(mrb, outer);
+static struct RClass *holder_for(mrb_state *mrb, struct RProc *running, mrb_value outer, mrb_sym name) {
+  if (!mrb_nil_p(outer)) {
+    struct RClass *holder = mrb_vm_as_module(mrb, outer);
+    if (mrb_const_defined_at(mrb, outer, name)) mrb_vm_constant_in(mrb, outer, name); /* raises if private */
+    return holder;
+  }
   struct RProc *cref = mrb_vm_context(running)->cref;
   return cref ? cref->definee : mrb->object_class;
 }
 
 MRB_API mrb_value mrb_vm_open_class(mrb_state *mrb, struct RProc *running, mrb_value outer, mrb_value super,
                                     mrb_sym name) {
-  struct RClass *holder = holder_for(mrb, running, outer);
+  struct RClass *holder = holder_for(mrb, running, outer, name);
   if (!mrb_nil_p(super) && !mrb_class_p(super)) mrb_vm_subclass(mrb, super); /* to raise */
   struct RClass *c = class_at(mrb, holder, name, mrb_class_ptr(super));
   if (c) return mrb_obj_value(c);
   c = define_as(mrb, holder, name, mrb_class_new(mrb, mrb_class_ptr(super)));
-  mrb_vm_run_hook(mrb, mrb_obj_value(c->super), MRB_SYM(inherited), mrb_obj_value(c));
   mrb_vm_run_hook(mrb, mrb_obj_value(holder), MRB_SYM(const_added), mrb_symbol_value(name));
+  mrb_vm_run_hook(mrb, mrb_obj_value(mrb_vm_superclass(c)), MRB_SYM(inherited), mrb_obj_value(c));
   return mrb_obj_value(c);
 }
 
 MRB_API mrb_value mrb_vm_open_module(mrb_state *mrb, struct RProc *running, mrb_value outer, mrb_sym name) {
-  struct RClass *holder = holder_for(mrb, running, outer);
+  struct RClass *holder = holder_for(mrb, running, outer, name);
   struct RClass *module = module_at(mrb, holder, name, MRB_TT_MODULE);
   if (!module) mrb_const_set(mrb, mrb_obj_value(holder), name, mrb_obj_value(module = mrb_module_new(mrb)));
   return mrb_obj_value(module);

@@ -230,9 +230,9 @@ static mrb_value follow_path(mrb_state *mrb, mrb_value self, mrb_bool probing) {
     struct RClass *holder = inherit          ? (i ? scoped_holder : inherited_holder)(mrb, c, name)
                             : holds(c, name) ? c
                                              : NULL;
-    if (probing && (!holder || is_private(holder, name))) return UNDEF;
+    if (probing && !holder) return UNDEF;
     if (probing && i == RARRAY_LEN(names) - 1) break;
-    value = public_value(mrb, c, holder, name);
+    value = value_or_missing(mrb, c, holder, name);
   }
   return value;
 }

@@ -138,10 +138,10 @@ static mrb_sym add_attribute(mrb_state *mrb, mrb_value self, mrb_sym name, enum 
   return name;
 }
 
-static mrb_value add_attributes(mrb_state *mrb, mrb_value self, enum mrb_target_kind first,
+static mrb_value add_attributes(mrb_state *mrb, mrb_value self, mrb_int count, enum mrb_target_kind first,
                                 enum mrb_target_kind last) {
   mrb_value names = mrb_ary_new(mrb);
-  for (mrb_int i = 0; i < ARGC; i++) {
+  for (mrb_int i = 0; i < count; i++) {
     for (enum mrb_target_kind kind = first; kind <= last; kind++) {
       mrb_ary_push(mrb, names, mrb_symbol_value(add_attribute(mrb, self, mrb_obj_to_sym(mrb, ARG(i)), kind)));
     }
@@ -150,13 +150,20 @@ static mrb_value add_attributes(mrb_state *mrb, mrb_value self, enum mrb_target_
 }
 
 static mrb_value attr_reader(mrb_state *mrb, mrb_value self) {
-  return add_attributes(mrb, self, MRB_TARGET_READER, MRB_TARGET_READER);
+  return add_attributes(mrb, self, ARGC, MRB_TARGET_READER, MRB_TARGET_READER);
 }
 static mrb_value attr_writer(mrb_state *mrb, mrb_value self) {
-  return add_attributes(mrb, self, MRB_TARGET_WRITER, MRB_TARGET_WRITER);
+  return add_attributes(mrb, self, ARGC, MRB_TARGET_WRITER, MRB_TARGET_WRITER);
 }
 static mrb_value attr_accessor(mrb_state *mrb, mrb_value self) {
-  return add_attributes(mrb, self, MRB_TARGET_READER, MRB_TARGET_WRITER);
+  return add_attributes(mrb, self, ARGC, MRB_TARGET_READER, MRB_TARGET_WRITER);
+}
+
+/* Also the old form, attr(name, writable). */
+static mrb_value attr(mrb_state *mrb, mrb_value self) {
+  if (ARGC != 2 || !(mrb_true_p(ARG(1)) || mrb_false_p(ARG(1)))) return attr_reader(mrb, self);
+  return add_attributes(mrb, self, 1, MRB_TARGET_READER,
+                        mrb_test(ARG(1)) ? MRB_TARGET_WRITER : MRB_TARGET_READER);
 }
 
 static mrb_value define_method(mrb_state *mrb, struct RClass *c, struct RProc *running) {
@@ -259,7 +266,7 @@ void mrb_init_class(mrb_state *mrb) {
   PRIVATE(main, MRB_SYM(private), module_private, VARIADIC);
   PRIVATE(main, MRB_SYM(public), module_public, VARIADIC);
   PUBLIC(module, MRB_SYM(alias_method), alias_method, 2);
-  PUBLIC(module, MRB_SYM(attr), attr_reader, VARIADIC);
+  PUBLIC(module, MRB_SYM(attr), attr, VARIADIC);
   PUBLIC(module, MRB_SYM(attr_accessor), attr_accessor, VARIADIC);
   PUBLIC(module, MRB_SYM(attr_reader), attr_reader, VARIADIC);
   PUBLIC(module, MRB_SYM(attr_writer), attr_writer, VARIADIC);
