@@ -8,45 +8,6 @@ namespace {
 
 constexpr uint32_t kMaxEntries = 256;
 
-// What the built-in `send` has resolved, by class and name, since the last change to any method.
-struct Resolved {
-  RClass* c;
-  Value name;
-  uint32_t epoch;
-  int32_t argc;
-  void (*direct)();
-};
-RB_PER_STATE Resolved resolved[1 << 10];
-
-RB_INLINE Resolved& resolved_for(RClass* c, Value name) {
-  return RB_OWN(resolved)[(symbol_of(name) + (c->aux << 16)) * 0x9e3779b1u >> 22];
-}
-
-RB_NOINLINE Value forward_slowly(Up up, const Entry* entry, Value self, Int argc, const Value* argv,
-                                 Value block) {
-  Value copy[kMaxDirectArgc + 1];  // The callee may change the Array that argv is in.
-  std::copy_n(argv, argc, copy);
-  if (is_symbol(copy[0])) {
-    mrb_target target;
-    mrb_vm_lookup(state(), entry->c, symbol_of(copy[0]), &target);
-    if (auto direct = direct_function(target, argc - 1)) {
-      resolved_for(entry->c, copy[0]) = {entry->c, copy[0], RB_OWN(method_epoch), int32_t(argc), direct};
-    }
-    if (target.kind != MRB_TARGET_MISSING) return invoke(up, target, self, argc - 1, copy + 1, false, block);
-  }
-  return invoke(up, entry->target, self, argc, copy, false, block);
-}
-
-// `send`, with a name and up to kMaxDirectArgc arguments.
-RB_INLINE Value forward(Up up, const Entry* entry, Value self, Int argc, const Value* argv, Value block) {
-  const Resolved& known = resolved_for(entry->c, argv[0]);
-  if (RB_LIKELY(known.name == argv[0] && known.c == entry->c && known.epoch == RB_OWN(method_epoch) &&
-                known.argc == argc)) {
-    return call_direct(known.direct, up, self, argc - 1, argv + 1, block);
-  }
-  return forward_slowly(up, entry, self, argc, argv, block);
-}
-
 template <class... Args>
 struct Stand {
   static constexpr int kArgc = sizeof...(Args);
@@ -78,8 +39,21 @@ struct Stand {
     return or_nil(slots(self)[entry->slot]);
   }
 
-  static Value reader(Up, Value self, Args..., Value, Entry* entry) {
+  RB_NOINLINE static Value find_and_read(Value self, Entry* entry) {
+    const iv_tbl* table = as<RObject>(self)->iv;
+    if (mrb_value* found = mrb_iv_table_find(table, entry->target.u.ivar))
+      entry->slot = int(found - table->values);
     return mrb_iv_get(state(), {self}, entry->target.u.ivar).w;
+  }
+
+  static Value reader(Up, Value self, Args..., Value, Entry* entry) {
+    const iv_tbl* table = as<RObject>(self)->iv;
+    mrb_sym name = entry->target.u.ivar;
+    if (RB_LIKELY(table && uint32_t(entry->slot) < table->used && table->keys[entry->slot] == name &&
+                  table->values[entry->slot].w != kUndef)) {
+      return table->values[entry->slot].w;
+    }
+    return find_and_read(self, entry);
   }
 
   static Value call_method(Up up, Value self, Args... args, Value block, Entry* entry) {
@@ -96,8 +70,11 @@ struct Stand {
   }
 
   static Value send(Up up, Value self, Args... args, Value block, Entry* entry) {
-    Value argv[kMaxDirectArgc + 1] = {args...};
-    return forward(up, entry, self, kArgc, argv, block);
+    if constexpr (kArgc == 0) {
+      return any(up, self, block, entry);
+    } else {
+      return send_named(up, entry->c, self, block, args...);
+    }
   }
 
   static void (*choose(Entry& entry, Value self))() {
@@ -117,7 +94,7 @@ struct Stand {
       function = call_method;
     } else if (calls && entry.c == mrb->proc_class) {
       function = call_proc;
-    } else if (entry.forwards && kArgc > 0) {
+    } else if (entry.forwards) {
       function = send;
     }
     auto direct = direct_function(target, kArgc);
@@ -173,10 +150,6 @@ RB_NOINLINE Value fill_and_send(Up up, Cache& cache, Value self, Int argc, const
   });
 }
 
-RB_NOINLINE Value send_elements(Here here, Cache& cache, Value self, Value array, Value block) {
-  return send_with(here, cache, self, {{array}, 0, block, Arguments::kSplat});
-}
-
 }  // namespace
 
 Entry no_entry;
@@ -197,11 +170,9 @@ Value send_cached(Up up, Cache& cache, Value self, Int argc, const Value* argv, 
 Value send_array(Here here, Cache& cache, Value self, Value array, Value block) {
   RClass* c = class_of(self);
   Entry* entry = cache.entry_for(c);
-  Int argc = array_length(array);
-  if (entry->c == c && entry->forwards && Value(argc - 1) <= kMaxDirectArgc) {
-    return forward(here.enter(), entry, self, argc, elements(array), block);
-  }
-  return send_elements(here, cache, self, array, block);
+  if (entry->c == c && entry->forwards && is_heap(self))
+    return send_elements(here.enter(), self, array, block);
+  return send_with(here, cache, self, {{array}, 0, block, Arguments::kSplat});
 }
 
 }  // namespace rb

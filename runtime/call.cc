@@ -128,9 +128,11 @@ Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arg
   });
 }
 
-Value yield_slowly(Here here, Value block, Values arguments) {
-  return call_mruby(here, [&](mrb_state* mrb) {
-    return mrb_vm_call(mrb, {block}, arguments.size(), values(arguments.begin()), false, {kNil});
+template <class... Args>
+Value yield_slowly(Up up, Value block, Args... args) {
+  Value argv[] = {args..., 0};
+  return call_mruby(up, [&](mrb_state* mrb) {
+    return mrb_vm_call(mrb, {block}, sizeof...(args), values(argv), false, {kNil});
   });
 }
 
@@ -176,6 +178,7 @@ mrb_value enter_block(mrb_state* mrb, const mrb_call* call) {
   template Value send(Here, Cache&, Value, __VA_ARGS__);                  \
   template Value send_super(Here, SuperSite&, Value, Value, __VA_ARGS__); \
   template Value yield(Here, __VA_ARGS__);                                \
+  template Value yield_slowly(Up, __VA_ARGS__);                           \
   template Value call_block(Here, __VA_ARGS__);                           \
   template mrb_value enter_method<argc>(mrb_state*, const mrb_call*);     \
   template mrb_value enter_block<argc>(mrb_state*, const mrb_call*)

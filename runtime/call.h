@@ -8,13 +8,18 @@
 
 namespace rb {
 
+template <class... Args>
+RB_INLINE Value call_as(void (*function)(), Up up, Args... args) {
+  return reinterpret_cast<Value (*)(Up, Args...)>(function)(up, args...);
+}
+
 // What one name resolves to for one class.
 struct alignas(64) Entry {
   RClass* c = nullptr;
   // Takes what a direct function does, then the entry, which a direct function ignores.
   void (*function)() = nullptr;
   mrb_target target = {};
-  int slot = 0;           // of an attribute
+  int slot = 0;           // of an attribute, or its place in a table
   bool forwards = false;  // the built-in `send`
 };
 extern Entry no_entry;
@@ -54,12 +59,23 @@ RB_INLINE void (*direct_function(Value block, int argc))() {
   bool fits = proc && !(proc->flags & MRB_PROC_CFUNC_FL) && proc->body.code->direct_argc == argc;
   return RB_LIKELY(fits) ? proc->body.code->direct : nullptr;
 }
-Value yield_slowly(Here here, Value block, Values arguments);
+template <class... Args>
+Value yield_slowly(Up up, Value block, Args... args);
+
+// What to call in order to yield to a block. It is the same for as long as the block lives.
+template <class... Args>
+RB_INLINE Value yielder(Value block) {
+  void (*direct)() = direct_function(block, sizeof...(Args));
+  return direct ? reinterpret_cast<Value>(direct) : reinterpret_cast<Value>(yield_slowly<Args...>);
+}
+template <class... Args>
+RB_INLINE Value yield_through(Here here, Value function, Value block, Args... args) {
+  return call_as(reinterpret_cast<void (*)()>(function), here.enter(), block, args...);
+}
 
 template <class... Args>
 RB_INLINE Value yield_inline(Here here, Value block, Args... args) {
-  auto direct = reinterpret_cast<Value (*)(Up, Value, Args...)>(direct_function(block, sizeof...(args)));
-  return RB_LIKELY(direct) ? direct(here.enter(), block, args...) : yield_slowly(here, block, {args...});
+  return yield_through(here, yielder<Args...>(block), block, args...);
 }
 
 // The same out of line, for up to four arguments. call_block is `block.call`, where the block may be nil.
@@ -110,7 +126,7 @@ RB_INLINE Value op_index_inline(Here here, Cache& cache, Value x, Value index) {
 
 RB_INLINE Value op_index_assign_inline(Here here, Cache& cache, Value x, Value index, Value value) {
   if (!is_fixnum(index) || !plain_array(x)) return send_inline(here, cache, kNil, x, index, value);
-  array_put<true>(here, x, Int(index) >> 1, value);
+  array_put<Barrier::kOften>(here, x, Int(index) >> 1, value);
   return value;
 }
 

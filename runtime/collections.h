@@ -28,23 +28,23 @@ RB_INLINE Value bit_or_element(Value value, Value index) {
 
 // An Array's `aux` counts the elements that may be written in place: none if it is frozen or shared.
 void array_put_slowly(Here here, Value array, Int index, Value value);
-template <bool kBarrier>
+template <Barrier kBarrier>
 RB_INLINE void array_put(Here here, Value array, Int index, Value value) {
   if (RB_UNLIKELY(Value(index) >= Value(array_length(array)) || Value(index) >= as(array)->aux)) {
     return array_put_slowly(here, array, index, value);
   }
   elements(array)[index] = value;
-  if (kBarrier) mrb_gc_barrier(state(), as(array), {value});
+  barrier<kBarrier>(as(array), value);
 }
 
 void array_push_slowly(Here here, Value array, Value value);
-template <bool kBarrier>
+template <Barrier kBarrier>
 RB_INLINE void array_push(Here here, Value array, Value value) {
   Int length = array_length(array);
   if (RB_UNLIKELY(length >= as(array)->aux)) return array_push_slowly(here, array, value);
   elements(array)[length] = value;
   as<RArray>(array)->len = length + 1;
-  if (kBarrier) mrb_gc_barrier(state(), as(array), {value});
+  barrier<kBarrier>(as(array), value);
 }
 
 Value array_pop_slowly(Here here, Value array);
@@ -55,6 +55,26 @@ RB_INLINE Value array_pop(Here here, Value array) {
   return elements(array)[last];
 }
 Value array_shift(Here here, Value array);
+
+// `array[start, count] = other` and `rotate!`, whose counts are Integers.
+Value array_splice_slowly(Here here, Value array, Value start, Value count, Value other);
+RB_INLINE Value array_splice(Here here, Value array, Value start, Value count, Value other) {
+  Value from = start >> 1, length = array_length(other);
+  if (RB_UNLIKELY(!is_fixnum(start) || count != fixnum(length) || other == array ||
+                  from + length > Value(array_length(array)) || from + length > as(array)->aux)) {
+    return array_splice_slowly(here, array, start, count, other);
+  }
+  Value *to = elements(array) + from, *source = elements(other), all_odd = 1;
+  if (__builtin_constant_p(count)) {
+#pragma GCC unroll 8
+    for (Value i = 0; i < count >> 1; i++) all_odd &= to[i] = source[i];
+  } else {
+    for (Value i = 0; i < length; i++) all_odd &= to[i] = source[i];
+  }
+  if (!all_odd) mrb_gc_barrier_all(state(), as(array));
+  return other;
+}
+Value array_rotate(Here here, Value array, Value count);
 
 template <class... Elements>
 RB_INLINE Value new_small_array(Elements... each) {

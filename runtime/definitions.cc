@@ -32,12 +32,19 @@ Value singleton_class(Here here, Value object) {
   return call_mruby(here, [&](mrb_state* mrb) { return mrb_singleton_class(mrb, {object}); });
 }
 
-Value open_class(Here here, Value running, Value outer, Value super, Value name, Values ivars) {
+Value open_class(Here here, Value running, Value outer, Value super, Value name, Values ivars,
+                 const char* promises) {
   return call_mruby(here, [&](mrb_state* mrb) {
     mrb_value klass = mrb_vm_open_class(mrb, as<RProc>(running), {outer}, {super}, symbol_of(name));
     mrb_sym names[MRB_IVAR_SLOTS_MAX];
     std::transform(ivars.begin(), ivars.end(), names, [](Value name) { return symbol_of(name); });
-    if (ivars.size()) mrb_class_declare_ivars(mrb, mrb_class_ptr(klass), names, ivars.size());
+    RClass* c = mrb_class_ptr(klass);
+    // Once a class has a layout, code may be storing into its slots with no regard for promises.
+    bool fresh = !c->layout;
+    if (ivars.size()) mrb_class_declare_ivars(mrb, c, names, ivars.size());
+    for (size_t i = 0; promises && i < ivars.size(); i++)
+      fresh = fresh && mrb_class_ivar_slot(mrb, c, names[i]) == int(i);
+    if (promises && fresh) declare_promises(c, promises, ivars.size());
     return klass;
   });
 }

@@ -12,7 +12,9 @@ void settle(Value& home, Value proc);
 
 Value definee(Here here, Value running);
 Value singleton_class(Here here, Value object);
-Value open_class(Here here, Value running, Value outer, Value super, Value name, Values ivars);
+// `promises` has a byte for each of `ivars`, or is null.
+Value open_class(Here here, Value running, Value outer, Value super, Value name, Values ivars,
+                 const char* promises);
 Value open_module(Here here, Value running, Value outer, Value name);
 Value exec(Here here, Value klass, const mrb_body* body, Value running);
 // `home` may be null.

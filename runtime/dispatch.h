@@ -14,11 +14,6 @@ RB_INLINE void (*direct_function(const mrb_target& target, Int argc))() {
   return fits ? target.u.proc->body.code->direct : nullptr;
 }
 
-template <class... Args>
-RB_INLINE Value call_as(void (*function)(), Up up, Args... args) {
-  return reinterpret_cast<Value (*)(Up, Args...)>(function)(up, args...);
-}
-
 // Calls a direct function with up to kMaxDirectArgc arguments, and then `last`.
 template <class... Last>
 RB_INLINE Value call_direct(void (*function)(), Up up, Value first, Int argc, const Value* argv,

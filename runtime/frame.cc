@@ -46,7 +46,7 @@ void stack_overflow(Up up) {
   __builtin_unreachable();
 }
 
-void save_variable(Value env, int index, Value value) { store<true>(env, index, value); }
+void save_variable(Value env, int index, Value value) { store<Barrier::kOften>(env, index, value); }
 
 Value promote(Value block) {
   return without_arena([&](mrb_state* mrb) { return mrb_vm_keep_block(mrb, {block}); });

@@ -87,10 +87,10 @@ struct Env {
 
 RB_INLINE Value env_up(Value env) { return word(as<REnv>(env)->up); }
 RB_INLINE Value load(Value env, int index) { return as<REnv>(env)->vars[index].w; }
-template <bool kBarrier>
+template <Barrier kBarrier>
 RB_INLINE void store(Value env, int index, Value value) {
   as<REnv>(env)->vars[index].w = value;
-  if (REnv* heap = as<REnv>(env)->heap; kBarrier && heap) mrb_gc_barrier(state(), heap, {value});
+  if (REnv* heap = as<REnv>(env)->heap; kBarrier != Barrier::kNever && heap) barrier<kBarrier>(heap, value);
 }
 void save_variable(Value env, int index, Value value);
 

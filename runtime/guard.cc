@@ -16,6 +16,12 @@ bool is_named(RClass* c, const char* name) {
   return is_heap(found.w) && (as<RClass>(found.w) == c || (c->tt == MRB_TT_SCLASS && as(found.w)->c == c));
 }
 
+bool has_slot(const Assumption& a, RClass* c, mrb_sym ivar) {
+  Promises* promises = promises_of(c);
+  return mrb_class_ivar_slot(state(), c, ivar) == a.n &&
+         a.promise == (promises && size_t(a.n) < promises->count ? promises->by_slot[a.n] : 0);
+}
+
 bool resolves(const Assumption& a, RClass* c) {
   mrb_sym name = symbol_of(RB_OWN(*a.name));
   if (a.kind != Kind::kAny) {
@@ -32,8 +38,7 @@ bool resolves(const Assumption& a, RClass* c) {
       return target.kind == MRB_TARGET_BODY && target.u.proc->body.code == a.body;
     default:
       return target.kind == (a.claim == Claim::kIsReader ? MRB_TARGET_READER : MRB_TARGET_WRITER) &&
-             MRB_INSTANCE_TT(mrb_class_real(c)) <= MRB_TT_OBJECT &&
-             mrb_class_ivar_slot(state(), c, target.u.ivar) == a.n;
+             MRB_INSTANCE_TT(mrb_class_real(c)) <= MRB_TT_OBJECT && has_slot(a, c, target.u.ivar);
   }
 }
 
@@ -63,6 +68,7 @@ bool has_constant(const Assumption& a) {
                     : mrb_vm_constant_find(state(), as<RProc>(RB_OWN(*a.scope)), name).w;
   if (value == kUndef || !is_expected(a.expected, value)) return false;
   if (a.kind != Kind::kAny && class_of(value) != class_of_kind(a.kind)) return false;
+  if (a.kind == Kind::kInteger && !is_fixnum(value)) return false;
   if (is_heap(value)) mrb_gc_pin(as(value));
   RB_OWN(*a.known) = value;
   return !a.guard || (is_heap(value) && verify(RB_OWN(*a.guard), class_of(value), value));
@@ -84,7 +90,7 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
     switch (a->claim) {
       case Claim::kHasSlot:
         right = (subject == kNil || as(subject)->tt == MRB_TT_OBJECT) &&
-                mrb_class_ivar_slot(state(), c, symbol_of(RB_OWN(*a->name))) == a->n;
+                has_slot(*a, c, symbol_of(RB_OWN(*a->name)));
         break;
       case Claim::kInstantiates:
         right = instantiates(*a, subject);
@@ -139,6 +145,13 @@ bool judge(Guard& guard, Value subject) {
   if ((verdict & ~Value{1}) != word(c)) verdict = reach_verdict(guard, c, subject);
   if (verdict == word(c)) guard.passed = c;
   return verdict == word(c);
+}
+
+Int choose(Value object, std::initializer_list<Guard*> guards) {
+  for (size_t i = 0; i < guards.size(); i++) {
+    if (judge(*guards.begin()[i], object)) return Int(i);
+  }
+  return -1;
 }
 
 }  // namespace rb

@@ -91,8 +91,9 @@ struct Guard;
 struct Assumption {
   Claim claim;
   Kind kind;
-  uint8_t access;  // the least visibility that will do
-  int n;           // a slot or a count; for a constant, whether `scope` is a module and not a proc
+  uint8_t access;   // the least visibility that will do
+  uint8_t promise;  // of a slot
+  int n;            // a slot or a count; for a constant, whether `scope` is a module and not a proc
   const Value* name;
   const mrb_body* body;
   const Value* scope;
@@ -122,14 +123,17 @@ struct Guard : Watcher {
 bool judge(Guard& guard, Value subject);
 
 RB_INLINE bool holds(Guard& guard) { return RB_LIKELY(guard.passed) || judge(guard, kNil); }
-RB_INLINE bool passes(Guard& guard, Value object) {
-  return RB_LIKELY(as(object)->c == guard.passed) || judge(guard, object);
-}
+
+// Whether a heap object is known to pass: the first form for a guard that expects one class.
+RB_INLINE bool has_passed(Guard& guard, Value object) { return as(object)->c == guard.passed; }
 template <size_t kVerdicts>
-RB_INLINE bool passes_among(Guard& guard, Value (&verdicts)[kVerdicts], Value object) {
+RB_INLINE bool has_passed(Value (&verdicts)[kVerdicts], Value object) {
   RClass* c = as(object)->c;
-  return RB_LIKELY(verdicts[c->aux % kVerdicts] == word(c)) || judge(guard, object);
+  return verdicts[c->aux % kVerdicts] == word(c);
 }
+
+// The index of the first guard that a heap object passes, or -1.
+Int choose(Value object, std::initializer_list<Guard*> guards);
 
 }  // namespace rb
 

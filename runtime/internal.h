@@ -57,6 +57,17 @@ void doubt(Guard& guard);
 bool is_redefined(mrb_sym name);
 bool is_redefined_for_one_object(mrb_sym name);
 
+// The promises for the slots of a class's instances.
+struct Promises {
+  const uint8_t* by_slot;
+  size_t count, doubtful;
+};
+void declare_promises(RClass* c, const char* by_slot, size_t count);
+// Those of the nearest class that has any, or null.
+Promises* promises_of(RClass* c);
+
+void forget_resolved();
+
 // Counts the changes to methods.
 extern RB_PER_STATE uint32_t method_epoch;
 

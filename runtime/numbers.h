@@ -12,6 +12,20 @@ RB_INLINE Value add_to_fixnum(Value x, Int n) {
   return Value(sum);
 }
 
+// These give a tagged sum or difference of two fixnums, or a tagged Int, if it is a fixnum.
+RB_INLINE bool add_fixnums(Value x, Value y, Value& sum) {
+  return !__builtin_add_overflow(Int(x), Int(y - 1), reinterpret_cast<Int*>(&sum));
+}
+RB_INLINE bool subtract_fixnums(Value x, Value y, Value& difference) {
+  return !__builtin_sub_overflow(Int(x), Int(y - 1), reinterpret_cast<Int*>(&difference));
+}
+RB_INLINE bool tag(Int n, Value& tagged) {
+  Int doubled;
+  bool fits = !__builtin_add_overflow(n, n, &doubled);
+  tagged = Value(doubled) + 1;
+  return fits;
+}
+
 // These two take a positive divisor.
 RB_INLINE Int floor_divide(Int x, Int y) {
   if (__builtin_constant_p(y) && (y & (y - 1)) == 0) return x >> __builtin_ctzll(y);

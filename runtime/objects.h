@@ -28,10 +28,10 @@ RB_INLINE void note_set(Value object, int slot, Value old) {
   }
 }
 
-template <bool kBarrier>
+template <Barrier kBarrier>
 RB_INLINE void store_slot(Value object, int slot, Value value) {
   slots(object)[slot] = value;
-  if (kBarrier) mrb_gc_barrier(state(), as(object), {value});
+  barrier<kBarrier>(as(object), value);
 }
 
 struct IvarSite : Watcher {

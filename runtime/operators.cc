@@ -67,7 +67,7 @@ RB_OPERATOR(op_shift_right) { return integral(here, cache, x, y, shift_right); }
 RB_OPERATOR(op_shift_left) {
   if (!plain_array(x))
     return integral(here, cache, x, y, [](Int a, Int b, Int& result) { return shift_left(a, b, result); });
-  array_push<true>(here, x, y);
+  array_push<Barrier::kOften>(here, x, y);
   return x;
 }
 RB_OPERATOR(op_equal) { return equality<std::equal_to<>>(here, cache, x, y); }

@@ -9,6 +9,8 @@
 #include "runtime/guard.h"
 #include "runtime/numbers.h"
 #include "runtime/objects.h"
+#include "runtime/promise.h"
+#include "runtime/send.h"
 #include "runtime/value.h"
 
 #endif  // RUNTIME_RUNTIME_H_

@@ -41,6 +41,7 @@ RB_INLINE bool is_fixnum(Value value) { return value & 1; }
 RB_INLINE bool is_flonum(Value value) { return (value & 3) == 2; }
 RB_INLINE bool is_heap(Value value) { return (value & 7) == 0 && value != kNil; }
 RB_INLINE bool is_symbol(Value value) { return mrb_symbol_p(mrb_value{value}); }
+RB_INLINE bool both(Value a, Value b) { return a == kTrue && b == kTrue; }
 RB_INLINE Value or_nil(Value value) { return value == kUndef ? kNil : value; }
 RB_INLINE mrb_sym symbol_of(Value value) { return mrb_symbol(mrb_value{value}); }
 
@@ -75,6 +76,14 @@ RB_INLINE bool unbox(Value value, double& x) {
   if (!is_heap(value) || as(value)->tt != MRB_TT_FLOAT) return false;
   x = as<RFloat>(value)->f;
   return true;
+}
+
+// How likely it is that what is stored is on the heap, and so needs a write barrier.
+enum class Barrier { kNever, kSeldom, kOften };
+template <Barrier kBarrier>
+RB_INLINE void barrier(void* holder, Value value) {
+  if (kBarrier == Barrier::kOften || (kBarrier == Barrier::kSeldom && RB_UNLIKELY((value & 7) == 0)))
+    mrb_gc_barrier(state(), holder, {value});
 }
 
 // A constant in a table. The elements of an Array follow it.

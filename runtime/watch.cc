@@ -20,6 +20,7 @@ struct Registry {
   std::vector<Guard*> doubted;
   std::vector<Value*> kept;
   std::vector<Cache*> caches;
+  std::unordered_map<RClass*, Promises> promises;
 };
 
 RB_PER_STATE Registry* own_registry;
@@ -40,6 +41,7 @@ void forget_name(mrb_sym name) {
 
 void method_changed(mrb_state* mrb, RClass* c, mrb_sym name) {
   RB_OWN(method_epoch)++;
+  forget_resolved();
   mrb_target target;
   mrb_vm_lookup(mrb, c, name, &target);
   if (!target.builtin) registry().names[name].redefined = true;
@@ -52,8 +54,10 @@ void method_changed(mrb_state* mrb, RClass* c, mrb_sym name) {
 
 void constant_changed(mrb_state*, mrb_sym name) { name ? forget_name(name) : forget(registry().watchers); }
 
-void class_freed(mrb_state*, RClass*) {
+void class_freed(mrb_state*, RClass* c) {
+  registry().promises.erase(c);
   RB_OWN(method_epoch)++;
+  forget_resolved();
   forget(registry().watchers);
 }
 
@@ -88,6 +92,17 @@ void start(mrb_state* mrb, void (*bind_shards)()) {
     }
     return bind_shards(), true;
   });
+}
+
+void declare_promises(RClass* c, const char* by_slot, size_t count) {
+  registry().promises[cached(c)] = {reinterpret_cast<const uint8_t*>(by_slot), count, 0};
+}
+
+Promises* promises_of(RClass* c) {
+  for (; c; c = c->super) {
+    if (auto found = registry().promises.find(c); found != registry().promises.end()) return &found->second;
+  }
+  return nullptr;
 }
 
 void free_at_close(Cache& cache) { registry().caches.push_back(&cache); }

@@ -83,7 +83,7 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 	default:
 		w = world.Build(core, files, files[program.Main])
 	}
-	analysis, err := prove.Analyse(ctx, w, files, prove.Options{Library: in.Init != "", Cache: in.Cache})
+	analysis, err := prove.Analyse(ctx, w, files, prove.Options{Library: in.Init != "", Cache: in.Cache, NoPromises: slices.Contains(in.Disable, opt.IvarProof)})
 	if err != nil {
 		return nil, err
 	}
@@ -115,9 +115,9 @@ func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.An
 	}
 	shards := make([]*emit.Shard, max(in.Shards, 1))
 	for i := range shards {
-		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", cmp.Or(in.Init, "main"), i), analysis.World, in.LineDirectives)
+		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", cmp.Or(in.Init, "main"), i), analysis, in.LineDirectives)
 	}
-	options := opt.Options{Disabled: in.Disable, Verify: in.Verify, Explain: in.Explain}
+	options := opt.Options{Disabled: in.Disable, Verify: in.Verify, Check: in.Check, Explain: in.Explain}
 	options.Observe = func(pass string, f *ir.Func) {
 		if f.Body.Label == in.Dump {
 			_, _ = fmt.Fprintf(in.Log, "after %s: %s\n", pass, f)

@@ -55,6 +55,7 @@ func (p *printer) atDefinition(code string) string {
 
 func (p *printer) mainFunction() string {
 	calls := false
+	p.pos = &ir.Pos{Body: p.Body, Line: p.Body.Line}
 	for _, b := range p.f.Blocks {
 		p.block(b, 0)
 		calls = calls || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Calls) })

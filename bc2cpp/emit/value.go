@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 
@@ -15,7 +16,7 @@ var expressions = map[ir.Op]string{
 	ir.BlockParam: "block", ir.Proc: "proc", ir.Param: "p$I", ir.Caught: "s.caught",
 	ir.OuterEnv: "outer_env($0)", ir.EnvUp: "env_up($0)", ir.EnvBlock: "load(#0, MRB_ENV_BLOCK)", ir.EnvMatch: "load($0, MRB_ENV_MATCH)",
 	ir.MakeLambda: "make_lambda($B, $0, $1, $2)", ir.Promote: "promote($0)", ir.ToBlock: "to_block($H, $0)",
-	ir.Truthy: "truthy($0)", ir.Same: "$0 == $1", ir.Not: "!#0", ir.OrNil: "or_nil($0)",
+	ir.Narrow: "$0", ir.Confirm: "confirm($H, #0)", ir.UnboxInt: "Int($0) >> 1", ir.Truthy: "truthy($0)", ir.Same: "$0 == $1", ir.Not: "!#0", ir.OrNil: "or_nil($0)",
 	ir.SetMatch: "set_match($H, $0)", ir.GetClassVar: "get_class_variable($H, $0, $N)", ir.SetClassVar: "set_class_variable($H, $0, $N, $1)",
 	ir.SetConst: "set_constant($H, $0, $N, $1)", ir.SetConstIn: "set_constant_in($H, $0, $N, $1)",
 	ir.ToS: "to_s($H, $0)", ir.Interpolate: "interpolate($H, $*)", ir.Intern: "intern($H, $0)",
@@ -125,6 +126,8 @@ func (p *printer) native(v *ir.Value) string {
 	if v.Op != ir.Const {
 		if p.repOf(v) != v.Rep {
 			return "truthy(" + p.variable(v) + ")"
+		} else if v.Op == ir.Fit {
+			return "(Int(" + p.variable(v) + ") >> 1)"
 		}
 		return p.variable(v)
 	}
@@ -143,35 +146,9 @@ func (p *printer) native(v *ir.Value) string {
 	return "kNil"
 }
 
-func isFixnum(v *ir.Value) bool {
-	return v.Rep == ir.Int && (v.Op == ir.UnboxInt || v.Min >= ir.MinFixnum && v.Max <= ir.MaxFixnum)
-}
-
-// tagged spells a value as a tagged word, without taking apart and putting together one that it came from.
-func (p *printer) tagged(v *ir.Value) string {
-	switch {
-	case p.repOf(v) == ir.Tagged && v.Op != ir.Const:
-		return p.variable(v)
-	case v.Rep == ir.Tagged:
-		return p.native(v)
-	case v.Op == ir.UnboxInt || v.Op == ir.UnboxFloat:
-		return p.tagged(v.Args[0])
-	case isFixnum(v):
-		return "fixnum(" + p.native(v) + ")"
-	case (v.Op == ir.IntAdd || v.Op == ir.IntSub) && v.Args[0].Op == ir.UnboxInt && v.Args[1].Op == ir.Const && isFixnum(v.Args[1]):
-		return p.expand(map[ir.Op]string{ir.IntAdd: "add_to_fixnum($0, #1)", ir.IntSub: "add_to_fixnum($0, -#1)"}[v.Op], v)
-	}
-	return "box(" + p.native(v) + ")"
-}
-
-// immediate reports whether a value is certain not to need a write barrier.
-func immediate(v *ir.Value) bool {
-	return isFixnum(v) || v.Rep == ir.Bool || v.Op == ir.Const && v.Rep == ir.Tagged
-}
-
 func (p *printer) value(v *ir.Value) {
 	switch {
-	case v.Op == ir.Inlined || v.Op == ir.StaticProc:
+	case v.Op == ir.Inlined || v.Op == ir.Selects || v.Op == ir.StaticProc:
 	case v.Op == ir.Point:
 		if v.Int != 0 {
 			p.line("%s", strings.Join(p.saves(v), " "))
@@ -181,13 +158,18 @@ func (p *printer) value(v *ir.Value) {
 			p.line("%s.clear(%d);", p.closure(v), v.Aux.(*ir.Env).Vars[0].Index)
 		}
 	case v.Exit != nil && v.Has(ir.Fails|ir.Checks):
-		if v.Rep != ir.Void {
+		if v.Op == ir.Fit {
+			p.locals[ir.Tagged] = append(p.locals[ir.Tagged], p.variable(v))
+		} else if v.Rep != ir.Void {
 			p.declare(v)
 		}
 		n, _ := p.exits.number(v.Exit)
 		p.line("if (RB_UNLIKELY(!(%s))) goto x%d;", p.condition(v), n)
 	default:
 		p.watchingEscapes(v, func() { p.assign(v, p.expression(v)) })
+	}
+	if p.Check && !p.generic {
+		p.confirm(v)
 	}
 }
 
@@ -248,17 +230,54 @@ func (p *printer) condition(v *ir.Value) string {
 	switch v.Op {
 	case ir.CheckKind:
 		return p.expand("is_kind<Kind::k"+ir.Kind(v.Int).String()+">($0)", v)
+	case ir.Fit:
+		return p.fit(v)
 	case ir.CheckWorld, ir.CheckClass:
 		guard := v.Aux.(*ir.Guard)
 		if len(v.Args) == 0 {
 			return "holds(" + own(p.guard(guard)) + ")"
 		}
-		if name := p.guard(guard); guard.Polymorphic {
-			return p.expand("passes_among("+own(name)+", "+own(p.verdicts[guard])+", $0)", v)
+		if guard.Settled {
+			return p.expand(fmt.Sprintf("(RB_LIKELY(%s) && RB_LIKELY(is_settled<%t>($0))) || judge_settled(%s, $0, %[2]t)", p.hasPassed(guard), guard.Unfrozen, own(p.guard(guard))), v)
 		}
-		return p.expand("passes("+own(p.guard(guard))+", $0)", v)
+		return p.expand(fmt.Sprintf("RB_LIKELY(%s) || judge(%s, $0)", p.hasPassed(guard), own(p.guard(guard))), v)
 	default:
 		return p.expand(conditions[v.Op], v)
+	}
+}
+
+// hasPassed is a template for the quick half of a guard's test.
+func (p *printer) hasPassed(guard *ir.Guard) string {
+	name := p.guard(guard)
+	if guard.Polymorphic {
+		name = p.verdicts[guard]
+	}
+	return "has_passed(" + own(name) + ", $0)"
+}
+
+func (p *printer) choose(v *ir.Value) string {
+	template, guards := "!is_heap($0) ? -1", v.Aux.(*ir.Choice).Guards
+	for i, guard := range guards {
+		test := p.hasPassed(guard)
+		if i == len(guards)-1 {
+			test = "RB_LIKELY(" + test + ")"
+		}
+		template += fmt.Sprintf(" : %s ? %d", test, i)
+	}
+	addresses := ir.Map(guards, func(guard *ir.Guard) string { return "&" + own(p.guard(guard)) })
+	return p.expand(template+" : choose($0, {"+strings.Join(addresses, ", ")+"})", v)
+}
+
+// confirm asserts what has been proven of a value.
+func (p *printer) confirm(v *ir.Value) {
+	if promise, ok := v.Aux.(ir.Promise); ok && v.Op == ir.LoadSlot {
+		p.line("confirm(%s, keeps(%d, %s));", p.here(), promise.Byte(), p.variable(v))
+	}
+	if template := conditions[v.Op]; template != "" && v.Unchecked {
+		p.line("confirm(%s, %s);", p.here(), p.expand(template, v))
+	}
+	if v.Rep == ir.Int && v.Min <= v.Max && (v.Min > math.MinInt64 || v.Max < math.MaxInt64) {
+		p.line("confirm_range(%s, %s, %s, %s);", p.here(), p.native(v), integer(v.Min), integer(v.Max))
 	}
 }
 
@@ -274,7 +293,15 @@ func (p *printer) expression(v *ir.Value) string {
 }
 
 // barrier is the template argument that says whether a store may put a heap object into another.
-func barrier(stored *ir.Value) string { return fmt.Sprintf("<%t>", !immediate(stored)) }
+func (p *printer) barrier(stored *ir.Value) string {
+	switch {
+	case immediate(stored):
+		return "<Barrier::kNever>"
+	case p.World.TypeOf(stored).Immediate():
+		return "<Barrier::kSeldom>"
+	}
+	return "<Barrier::kOften>"
+}
 
 // special prints the operations that a template cannot, and returns "" for the rest.
 func (p *printer) special(v *ir.Value) string {
@@ -294,13 +321,13 @@ func (p *printer) special(v *ir.Value) string {
 	case ir.Load:
 		return fmt.Sprintf("load(%s, %d)", x("$0"), v.Aux.(*ir.Variable).Index)
 	case ir.Store:
-		return fmt.Sprintf("store%s(%s, %d, %s)", barrier(v.Args[1]), x("$0"), v.Aux.(*ir.Variable).Index, x("$1"))
+		return fmt.Sprintf("store%s(%s, %d, %s)", p.barrier(v.Args[1]), x("$0"), v.Aux.(*ir.Variable).Index, x("$1"))
 	case ir.StoreSlot:
-		return "store_slot" + barrier(v.Args[1]) + x("($0, $I, $1)")
+		return "store_slot" + p.barrier(v.Args[1]) + x("($0, $I, $1)")
 	case ir.ArrayPut:
-		return "array_put" + barrier(v.Args[2]) + x("($H, $0, #1, $2)")
+		return "array_put" + p.barrier(v.Args[2]) + x("($H, $0, #1, $2)")
 	case ir.ArrayPush:
-		return "array_push" + barrier(v.Args[1]) + x("($H, $0, $1)")
+		return "array_push" + p.barrier(v.Args[1]) + x("($H, $0, $1)")
 	case ir.IntEq, ir.IntLt, ir.IntLe:
 		if tagIsKept(v.Args[0]) && tagIsKept(v.Args[1]) {
 			return x(strings.NewReplacer("#0", "Int($0)", "#1", "Int($1)").Replace(expressions[v.Op]))
@@ -311,6 +338,14 @@ func (p *printer) special(v *ir.Value) string {
 		}
 	case ir.IsKind:
 		return p.condition(&ir.Value{Op: ir.CheckKind, Int: v.Int, Args: v.Args})
+	case ir.Choose:
+		return p.choose(v)
+	case ir.NoteStore:
+		return x(fmt.Sprintf("note_store($0, %d, $1)", v.Aux.(ir.Promise).Byte()))
+	case ir.Yielder:
+		return x("yielder<" + strings.TrimSuffix(strings.Repeat("Value, ", int(v.Int)), ", ") + ">($0)")
+	case ir.YieldThrough:
+		return x("yield_through($H, ") + p.commas(v.Args) + ")"
 	case ir.FloatFunction:
 		return "float_" + v.Name + x("(#0)")
 	case ir.KnownConst:
@@ -330,8 +365,6 @@ func (p *printer) special(v *ir.Value) string {
 	}
 	return ""
 }
-
-func tagIsKept(v *ir.Value) bool { return v.Op == ir.UnboxInt || v.Op == ir.Const && isFixnum(v) }
 
 // cached prints the operations that need data of their own.
 func (p *printer) cached(v *ir.Value) string {
@@ -387,10 +420,13 @@ func (p *printer) cached(v *ir.Value) string {
 		return fmt.Sprintf(x(map[ir.Op]string{ir.PostElement: "post_element($0, $I", ir.RestElements: "rest_elements($0"}[v.Op])+", %d, %d)", split.Pre, split.Post)
 	case ir.OpenClass:
 		var ivars []string
+		promises := "nullptr"
 		if class := p.World.Declared(v); class != nil {
-			ivars = ir.Map(class.Ivars(), p.symbol)
+			if ivars = ir.Map(class.Ivars(), p.symbol); len(p.World.Promises(class)) > 0 {
+				promises = quote(string(ir.Map(p.World.Promises(class), ir.Promise.Byte)))
+			}
 		}
-		return x("open_class($H, $0, $1, $2, $N, {") + strings.Join(ivars, ", ") + "})"
+		return x("open_class($H, $0, $1, $2, $N, {") + strings.Join(ivars, ", ") + "}, " + promises + ")"
 	case ir.Define:
 		home := "nullptr"
 		if body := v.Aux.(*ir.Body); hasHome(body) {

@@ -62,6 +62,7 @@ type Block struct {
 	Succs    []*Block
 	Handler  *Block // catches what is raised here; a block of the generic copy
 	Unlikely bool   // the analysis found no way into it
+	Jumped   bool   // a `break`, `next`, `redo` or `retry` leads here
 	Ensured  bool   // leaving it may have to run an ensure clause
 	Func     *Func
 }
@@ -330,7 +331,7 @@ func (f *Func) Import(src *Func) ([]*Value, []*Block) {
 	values, blocks := make([]*Value, src.values), make([]*Block, src.blocks)
 	for _, b := range src.Blocks {
 		twin := f.NewBlock(b)
-		twin.Kind, twin.Pos, twin.Unlikely = b.Kind, b.Pos, b.Unlikely
+		twin.Kind, twin.Pos, twin.Unlikely, twin.Jumped = b.Kind, b.Pos, b.Unlikely, b.Jumped
 		blocks[b.ID] = twin
 		for _, v := range b.Values {
 			clone := *v

@@ -35,12 +35,25 @@ type Promise struct {
 	Nilable bool // may be nil, whatever its Kind
 }
 
+// Byte is the promise as runtime/promise.h reads it.
+func (p Promise) Byte() byte {
+	return byte(p.Kind) | map[bool]byte{true: 32}[p.Set] | map[bool]byte{true: 64}[p.Nilable]
+}
+
+// Certain reports whether the slot always holds a value of its Kind.
+func (p Promise) Certain() bool { return p.Kind != AnyKind && p.Set && !p.Nilable }
+
 // Guard is a list of assumptions that the runtime verifies once per class, and again after a change to
 // a method or constant that it names.
 type Guard struct {
 	Assumptions []*Assumption
 	Polymorphic bool // several classes are expected to pass
+	Settled     bool // the subject's slots keep the promises that the assumptions name
+	Unfrozen    bool // and it is not frozen
 }
+
+// Choice is a guard for each arm of a call.
+type Choice struct{ Guards []*Guard }
 
 // Claim is the sort of an Assumption.
 type Claim uint8
@@ -76,15 +89,16 @@ const (
 
 // Assumption is one thing that typed code relies on.
 type Assumption struct {
-	Claim  Claim
-	Kind   Kind
-	Access Access
-	Name   string
-	Int    int64
-	Body   *Body
-	Scope  *Assumption
-	Value  any
-	Guard  *Guard
+	Claim   Claim
+	Kind    Kind
+	Access  Access
+	Name    string
+	Int     int64
+	Promise Promise // that the class makes for the slot
+	Body    *Body
+	Scope   *Assumption
+	Value   any
+	Guard   *Guard
 }
 
 // Add makes the guard hold the assumption, and returns the guard's own copy.
@@ -126,6 +140,7 @@ type Unit struct {
 	Reentry  map[Edge]*Block   // the generic copy's back edges that return to Main, and where
 	Handlers map[*Block]*Resume
 	Hot      bool
+	Check    bool // asserts what it takes as proven
 }
 
 // Edge is an edge of the control-flow graph.

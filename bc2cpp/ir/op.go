@@ -86,12 +86,16 @@ const (
 	// Inlined selects the inlined arm of a call: receiver; Aux: whatever the inliner expects of it.
 	// It is false in generic code, and a guard in the typed copy.
 	Inlined
+	// Selects chooses an arm of a call that has one for each class: operands...; Int: the arm; Aux: the chain.
+	// It is false in generic code.
+	Selects
+	Narrow // x; the same value, of which an arm expects more
 )
 
 // Operations of the typed copy. Those that can fail leave for the generic copy through their Exit.
 const (
-	Point   Op = iota + Inlined + 1 // the values that the generic copy needs there; Aux: *Resume; Int: 1 to save them for a handler
-	Resumed                         // Aux: the generic copy's *Value or Slot
+	Point   Op = iota + Narrow + 1 // the values that the generic copy needs there; Aux: *Resume; Int: 1 to save them for a handler
+	Resumed                        // Aux: the generic copy's *Value or Slot
 
 	CheckWorld    // [self]; Aux: *Guard
 	Assume        // Aux: *Guard that must hold here
@@ -100,6 +104,8 @@ const (
 	Check         // bool
 	CheckUnfrozen // object
 	IsKind        // x; Int: Kind
+	Choose        // x; Aux: *Choice; the index of the guard that x passes, or -1
+	Confirm       // bool; in the checking mode, stops the program unless it is true
 	KnownConst    // Aux: *Assumption
 	UnboxInt      // x
 	UnboxFloat    // x
@@ -124,6 +130,7 @@ const (
 	IntCompare
 	IntMin
 	IntMax
+	Fit // int; fails unless it is a fixnum
 	IntToFloat
 	ExactFloat // int; fails unless a Float holds it exactly
 
@@ -137,7 +144,8 @@ const (
 	FloatFunction // x...; Name: a function of runtime/numbers.h
 	FloatToInt
 
-	LoadSlot  // object; Name; Int: slot; may give Undef
+	LoadSlot  // object; Name; Int: slot; Aux: a Promise that it keeps, or nil; may give Undef
+	NoteStore // object, x; Aux: the Promise that x may break
 	NoteSet   // object, old value; Int: slot
 	StoreSlot // object, x; Name; Int: slot
 	NewObject // class; Int: slots; Aux: *Guard that it passes
@@ -148,8 +156,10 @@ const (
 	ArrayPush // array, x
 	RangePart // range; Int: 0 first, 1 last, 2 whether it excludes the last
 
-	Intrinsic  // arguments...; Aux: *Primitive
-	CallDirect // self, parameters..., block; Aux: *Body
+	Intrinsic    // arguments...; Aux: *Primitive
+	Yielder      // block; Int: arguments; the function that yields to it
+	YieldThrough // function, block, arguments...
+	CallDirect   // self, parameters..., block; Aux: *Body
 
 	opCount
 )
@@ -231,11 +241,13 @@ var ops = [opCount]opInfo{
 	OpenModule: {"OpenModule", Tagged, Opaque}, Exec: {"Exec", Tagged, Opaque}, Define: {"Define", Void, Opaque},
 	Alias: {"Alias", Void, Opaque}, UndefMethod: {"UndefMethod", Void, Opaque}, Rescues: {"Rescues", Bool, Opaque},
 	Rethrow: {"Rethrow", Void, Opaque}, JumpError: {"JumpError", Void, Opaque}, Inlined: {"Inlined", Bool, Pinned | Checks},
+	Selects: {"Selects", Bool, Pinned}, Narrow: {"Narrow", Tagged, Pinned},
 
 	Point: {"Point", Void, Pinned}, Resumed: {"Resumed", Tagged, Pinned},
 	CheckWorld: {"CheckWorld", Void, Reads | Checks}, Assume: {"Assume", Void, Pinned},
 	CheckClass: {"CheckClass", Void, Reads | Checks}, CheckKind: {"CheckKind", Void, Checks},
 	Check: {"Check", Void, Checks}, CheckUnfrozen: {"CheckUnfrozen", Void, Reads | Checks},
+	Choose: {"Choose", Int, Reads}, Confirm: {"Confirm", Void, Pinned},
 	IsKind: {"IsKind", Bool, 0}, KnownConst: {"KnownConst", Tagged, Reads},
 	UnboxInt: {"UnboxInt", Int, Checks}, UnboxFloat: {"UnboxFloat", Float, Checks},
 	NumberToFloat: {"NumberToFloat", Float, Checks},
@@ -246,17 +258,18 @@ var ops = [opCount]opInfo{
 	IntShl: {"IntShl", Int, Fails}, IntShr: {"IntShr", Int, Fails}, IntBit: {"IntBit", Int, 0},
 	IntPow: {"IntPow", Int, Checks}, IntAbs: {"IntAbs", Int, Fails}, IntEq: {"IntEq", Bool, 0}, IntLt: {"IntLt", Bool, 0}, IntLe: {"IntLe", Bool, 0},
 	IntCompare: {"IntCompare", Int, 0}, IntMin: {"IntMin", Int, 0}, IntMax: {"IntMax", Int, 0},
-	IntToFloat: {"IntToFloat", Float, 0}, ExactFloat: {"ExactFloat", Float, Fails},
+	Fit: {"Fit", Int, Fails}, IntToFloat: {"IntToFloat", Float, 0}, ExactFloat: {"ExactFloat", Float, Fails},
 
 	FloatAdd: {"FloatAdd", Float, 0}, FloatSub: {"FloatSub", Float, 0}, FloatMul: {"FloatMul", Float, 0},
 	FloatDiv: {"FloatDiv", Float, 0}, FloatEq: {"FloatEq", Bool, 0}, FloatLt: {"FloatLt", Bool, 0},
 	FloatLe: {"FloatLe", Bool, 0}, FloatFunction: {"FloatFunction", Float, 0}, FloatToInt: {"FloatToInt", Int, Checks},
 
 	LoadSlot: {"LoadSlot", Tagged, Reads}, NoteSet: {"NoteSet", Void, Writes}, StoreSlot: {"StoreSlot", Void, Writes},
-	NewObject: {"NewObject", Tagged, Allocates},
-	ArrayLen:  {"ArrayLen", Int, Reads}, ArrayAt: {"ArrayAt", Tagged, Reads},
+	NoteStore: {"NoteStore", Void, Writes}, NewObject: {"NewObject", Tagged, Allocates},
+	ArrayLen: {"ArrayLen", Int, Reads}, ArrayAt: {"ArrayAt", Tagged, Reads},
 	ArrayPut:  {"ArrayPut", Void, Writes | WritesArrays | Raises},
 	ArrayPush: {"ArrayPush", Void, Writes | WritesArrays | Raises}, RangePart: {"RangePart", Tagged, 0},
+	Yielder: {"Yielder", Tagged, 0}, YieldThrough: {"YieldThrough", Tagged, Opaque},
 	Intrinsic: {"Intrinsic", Tagged, 0}, CallDirect: {"CallDirect", Tagged, Opaque},
 }
 

@@ -76,6 +76,8 @@ func (v *Value) Definition() string {
 		words = append(words, aux.Function)
 	case *Assumption:
 		words = append(words, aux.Name)
+	case Promise:
+		words = append(words, "promised", aux.Kind.String())
 	case string:
 		words = append(words, fmt.Sprintf("%q", aux))
 	}

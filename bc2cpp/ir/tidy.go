@@ -87,7 +87,7 @@ func (f *Func) Fuse() {
 }
 
 // Sweep deletes the values that nothing observable depends on. Points stay only while keepPoints is set,
-// or for the guards that exit through them.
+// or for the guards that exit through them; so do the checks that cannot fail, which `reuse` learns from.
 func (f *Func) Sweep(keepPoints bool) {
 	live := make([]bool, f.values)
 	var work []*Value
@@ -100,7 +100,7 @@ func (f *Func) Sweep(keepPoints bool) {
 	for _, b := range f.Blocks {
 		mark(b.Control)
 		for _, v := range b.Values {
-			if v.Has(Writes|Checks) || v.Op == Assume || v.Op == Point && keepPoints || v.Op == NewEnv && v.Int != 0 {
+			if v.Has(Writes|Checks) || v.Op == Assume || v.Op == Confirm || (v.Op == Point || v.Op == CheckClass || v.Op == CheckKind) && keepPoints || v.Op == NewEnv && v.Int != 0 {
 				mark(v)
 			}
 		}

@@ -62,7 +62,7 @@ func accepts(v, arg *Value) bool {
 		return arg.Rep == Int
 	case v.Op >= FloatAdd && v.Op <= FloatToInt:
 		return arg.Rep == Float
-	case v.Op == Not || v.Op == Check:
+	case v.Op == Not || v.Op == Check || v.Op == Confirm:
 		return arg.Rep == Bool
 	case v.Op == Phi && v.Rep != Tagged:
 		return arg.Rep == v.Rep

@@ -128,6 +128,7 @@ func (t *translator) leave(from int, d departure, value *ir.Value) {
 	if i < 0 || d.kind == ir.Goto && d.target >= t.irep.Handlers[i].Begin && d.target <= t.irep.Handlers[i].End {
 		if d.kind == ir.Goto {
 			t.leaveClause(from, d.target)
+			t.leader(d.target).Jumped = true
 			t.jump(d.target)
 		} else {
 			t.leaveClause(from, len(t.irep.Code))

@@ -31,7 +31,7 @@ func attachExits(fn *function) {
 				current = v
 			case v.Op == ir.NewObject:
 				allocatedAt[v] = current
-			case (v.Op == ir.StoreSlot || v.Op == ir.NoteSet) && allocatedAt[v.Args[0]] == current:
+			case fillsSlot(v) && allocatedAt[v.Args[0]] == current:
 				// Repeating this fills in another new object.
 			case v.Has(ir.Writes) && v.Op != ir.Point:
 				current = nil
@@ -42,6 +42,10 @@ func attachExits(fn *function) {
 	fn.f.Sweep(false)
 }
 
+func fillsSlot(v *ir.Value) bool {
+	return v.Op == ir.StoreSlot || v.Op == ir.NoteSet || v.Op == ir.NoteStore
+}
+
 // dropObjects deletes the objects that are only ever stored into, their reads having been forwarded.
 func dropObjects(fn *function) {
 	for dropped := true; dropped; {
@@ -49,7 +53,7 @@ func dropObjects(fn *function) {
 		uses := fn.f.Uses()
 		var stores []*ir.Value
 		fn.f.Each(func(v *ir.Value) {
-			if (v.Op == ir.StoreSlot || v.Op == ir.NoteSet) && v.Args[0].Op == ir.NewObject {
+			if fillsSlot(v) && v.Args[0].Op == ir.NewObject {
 				uses[v.Args[0].ID]--
 				stores = append(stores, v)
 			}
@@ -72,7 +76,7 @@ func pruneGeneric(fn *function) {
 		return
 	}
 	for _, b := range fn.Generic.Blocks {
-		if b.Kind == ir.If && b.Control.Op == ir.Inlined {
+		if b.Kind == ir.If && (b.Control.Op == ir.Inlined || b.Control.Op == ir.Selects) {
 			b.Take(1)
 		}
 	}

@@ -138,10 +138,24 @@ func simplifySame(f *ir.Func, v, x, y *ir.Value) *ir.Value {
 func simplifyTyped(f *ir.Func, v, x *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.UnboxInt, ir.UnboxFloat, ir.NumberToFloat:
-		if x.Rep == v.Rep {
+		if v.Args[0] = raw(x); x.Rep == v.Rep {
 			return x
 		} else if v.Op == ir.NumberToFloat && x.Rep == ir.Int {
 			v.Op = ir.IntToFloat
+		}
+	case ir.Fit:
+		if n, ok := x.IntConst(); ok && n >= ir.MinFixnum && n <= ir.MaxFixnum || x.Op == ir.UnboxInt || x.Op == ir.Fit {
+			return x
+		}
+	case ir.NoteStore:
+		if hasKind(v.Args[1], v.Aux.(ir.Promise).Kind) && v.Args[1].Rep != ir.Int {
+			return f.Nil()
+		}
+	case ir.Intrinsic:
+		if v.Aux == both && (x.Is(true) || v.Args[1].Is(false)) {
+			return v.Args[1]
+		} else if v.Aux == both && (x.Is(false) || v.Args[1].Is(true)) {
+			return x
 		}
 	case ir.CheckKind:
 		if hasKind(x, ir.Kind(v.Int)) {
@@ -207,8 +221,11 @@ func kindOf(v *ir.Value) ir.Kind {
 		return ir.HashKind
 	case ir.NewRange:
 		return ir.RangeKind
-	case ir.KnownConst:
-		return v.Aux.(*ir.Assumption).Kind
+	case ir.KnownConst, ir.LoadSlot:
+		if promise := promiseOf(v); promise.Certain() && promise.Kind != ir.HeapKind {
+			return promise.Kind
+		}
+		return ir.AnyKind
 	case ir.Intrinsic:
 		return v.Aux.(*ir.Primitive).Kind
 	default:
@@ -219,7 +236,7 @@ func kindOf(v *ir.Value) ir.Kind {
 func hasKind(v *ir.Value, want ir.Kind) bool {
 	switch kind := kindOf(v); want {
 	case ir.HeapKind:
-		return v.Op == ir.NewObject || kind >= ir.StringKind
+		return v.Op == ir.NewObject || kind >= ir.StringKind || promiseOf(v) == ir.Promise{Kind: ir.HeapKind, Set: true}
 	case ir.IdentityKind:
 		n, constant := v.IntConst()
 		return v.Rep == ir.Bool || kind == ir.SymbolKind || kind == ir.NilKind || constant && n >= ir.MinFixnum && n <= ir.MaxFixnum
@@ -241,7 +258,7 @@ func mayBeUndef(v *ir.Value, depth int) bool {
 	case ir.Const:
 		return v.Is(ir.Undef{})
 	case ir.Param, ir.LoadSlot, ir.Resumed:
-		return true
+		return !promiseOf(v).Set
 	case ir.Phi:
 		for _, arg := range v.Args {
 			if v.Rep == ir.Tagged && (depth == maxDepth || mayBeUndef(arg, depth+1)) {

@@ -29,7 +29,7 @@ func hoist(fn *function) {
 			always := !slices.ContainsFunc(loop.Latches, func(latch *ir.Block) bool { return !graph.Dominates(b, latch) })
 			b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 				e, movable := expressionOf(v)
-				movable = movable && always && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
+				movable = movable && always && (!v.Unchecked || v.Rep != ir.Void) && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
 					return arg.Block != nil && graph.Contains(loop, arg.Block) || held[arg]
 				}) && (!v.Has(ir.Reads) || !slices.ContainsFunc(writers, func(w *ir.Value) bool { return clobbers(w, e) }))
 				if movable {

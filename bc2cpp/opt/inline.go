@@ -1,7 +1,10 @@
 package opt
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
@@ -11,18 +14,26 @@ import (
 // Sizes, in values.
 const (
 	trivialMethod  = 8
-	smallMethod    = 28 // in a loop, these have a second budget
-	methodInLoop   = 90
+	smallMethod    = 28
+	methodInLoop   = 120
 	iterator       = 220
-	maxGrowth      = 1600
-	straightGrowth = 150 // of that, for calls outside loops
-	maxRounds      = 14
+	maxGrowth      = 4000
+	straightGrowth = 200 // of that, for calls outside loops
+	maxRounds      = 60
 )
 
 type inliner struct {
 	*function
 	budget int
 	breaks map[*ir.Value]*join // where a `break` in each block goes
+	tried  map[*ir.Value]bool
+}
+
+// candidate is a call that may be inlined.
+type candidate struct {
+	call    *ir.Value
+	looping bool
+	worth   float64 // calls saved for each value added
 }
 
 // join is where the results of an inlined call meet.
@@ -40,34 +51,50 @@ func (j *join) from(b *ir.Block, result *ir.Value) {
 // callee's code and the call itself, so the copy runs only where a guard has shown it to be the callee.
 // A yield to a block literal needs no guard.
 func inline(fn *function) {
-	in := &inliner{function: fn, budget: maxGrowth, breaks: map[*ir.Value]*join{}}
-	tried := map[*ir.Value]bool{}
+	in := &inliner{function: fn, budget: maxGrowth, breaks: map[*ir.Value]*join{}, tried: map[*ir.Value]bool{}}
 	for round, progress := 0, true; progress; round++ {
 		graph := ir.Analyse(fn.f, false)
 		markUnlikely(fn.f, graph)
-		var calls []*ir.Value
-		depth := map[*ir.Value]int{}
-		fn.f.Each(func(v *ir.Value) {
-			if (v.Op == ir.Yield || v.Op == ir.Send && round < maxRounds) && !tried[v] && (!v.Block.Unlikely || in.breaks[v.Args[0].Resolve()] != nil) {
-				calls, depth[v] = append(calls, v), graph.LoopOf(v.Block).Depth()
-			}
-		})
-		// The budget goes to the innermost loops first.
-		slices.SortStableFunc(calls, func(a, b *ir.Value) int { return depth[b] - depth[a] })
 		progress = false
-		for _, v := range calls {
-			v.ResolveArgs()
-			if v.Op == ir.Yield {
-				progress = in.yield(v) || progress
-			} else {
-				tried[v] = true
-				progress = in.send(v, depth[v] > 0) || progress
+		// What one round uncovers competes in the next with all that is worth much less than its best.
+		least := 0.0
+		for _, c := range in.candidates(graph, round < maxRounds) {
+			if c.worth < least {
+				break
+			}
+			if c.call.ResolveArgs(); c.call.Op == ir.Yield && in.yield(c.call) || c.call.Op == ir.Send && in.send(c.call, c.looping) {
+				progress, least = true, max(least, c.worth/3)
 			}
 		}
 		// Joins must outlast the rounds, so there is no Tidy until the end.
 		foldValues(fn.f)
 	}
 	fold(fn)
+}
+
+// candidates lists the calls, best first. Iterators and blocks lead, since it is they that show where the loops are.
+func (in *inliner) candidates(graph *ir.Graph, sends bool) (all []candidate) {
+	often := frequencies(in.f, graph)
+	in.f.Each(func(v *ir.Value) {
+		if v.Op != ir.Yield && (v.Op != ir.Send || !sends || in.tried[v]) || v.Block.Unlikely && in.breaks[v.Args[0].Resolve()] == nil {
+			return
+		}
+		v.ResolveArgs()
+		c := candidate{v, graph.LoopOf(v.Block) != nil, math.Inf(1)}
+		if v.Op == ir.Send && !passesLiteral(v) {
+			if t := in.predict(v); t != nil && t.method.Body != nil {
+				c.worth = often[v.Block.ID] / float64(t.method.Body.Func.Size()+trivialMethod)
+			}
+		}
+		all = append(all, c)
+	})
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) })
+	return all
+}
+
+func passesLiteral(v *ir.Value) bool {
+	block := v.BlockArgument()
+	return block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].IsSymbol()
 }
 
 // markUnlikely marks what a comparison of two constants rules out, unless Integer is redefined, and all that
@@ -106,42 +133,48 @@ func cut(v *ir.Value) (*ir.Block, *join) {
 }
 
 func (in *inliner) send(v *ir.Value, looping bool) bool {
-	block := v.BlockArgument()
-	iterates := block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].IsSymbol()
-	if v.Int == fallback || !in.Hot && !looping && !iterates {
+	block, iterates := v.BlockArgument(), passesLiteral(v)
+	if in.tried[v] = true; v.Int == fallback || !in.Hot && !looping && !iterates {
 		return false
+	}
+	if c := in.chainFor(v); c != nil && v.Int != armed && !iterates && in.budget > 0 {
+		in.budget -= len(c.arms) * trivialMethod
+		in.branch(v, c)
+		return true
 	}
 	t := in.predict(v)
 	switch {
 	case t == nil:
 		return false
 	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping):
-		in.guarded(v, t, func(b *ir.Block, j *join) { in.instantiate(b, j, v, t) })
+		in.guarded(v, t, func(b, _ *ir.Block, j *join) { in.instantiate(b, j, v, t) })
 		return true
-	case t.method.Kind != world.Ruby || !in.worthInlining(v, t.method.Body, looping, iterates):
+	case t.method.Kind != world.Ruby || !in.mayInline(v, t) || !in.worthInlining(v, t.method.Body, looping, iterates):
 		return false
 	}
 	body := t.method.Body
-	in.guarded(v, t, func(b *ir.Block, j *join) {
+	in.guarded(v, t, func(b, called *ir.Block, j *join) {
+		entered := frame{self: v.Args[0], block: block, params: bind(b, v, body)}
 		if v.Call().Breaks {
-			in.breaks[block] = j
+			in.breaks[block], entered.afresh = j, called
+			j.block.Jumped = true
 		}
-		in.splice(b, j, v, body, frame{self: v.Args[0], block: block, params: bind(b, v, body)})
+		in.splice(b, j, v, body, entered)
 	})
 	return true
 }
 
-// fallback marks the Send that runs when the inlined arm does not.
-const fallback = 1
+// The Int of a Send that runs when no inlined arm or arm of a chain does, and of one in an arm of a chain.
+const fallback, armed = 1, 2
 
-func (in *inliner) guarded(v *ir.Value, t *target, fill func(*ir.Block, *join)) {
+func (in *inliner) guarded(v *ir.Value, t *target, fill func(inlined, called *ir.Block, j *join)) {
 	before, j := cut(v)
 	inlined, called := in.f.NewBlock(before), in.f.NewBlock(before)
 	before.End(ir.If, before.Add(ir.Inlined, v.Pos, v.Args[0]).With(t), inlined, called)
 	call := called.Add(ir.Send, v.Pos, slices.Clone(v.Args)...).Named(v.Name).With(v.Aux).At(fallback)
 	call.Hint = v.Hint
 	j.from(called, call)
-	fill(inlined, j)
+	fill(inlined, called, j)
 	v.ReplaceWith(j.result)
 }
 
@@ -174,7 +207,7 @@ func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates b
 		limit = trivialMethod
 	}
 	size := body.Func.Size()
-	return size <= limit && size <= in.budget+map[bool]int{true: maxGrowth}[looping && size <= smallMethod] && (!v.Call().Breaks || onlyYields(body))
+	return size <= limit && size <= in.budget && (!v.Call().Breaks || onlyYields(body))
 }
 
 func hasHandlers(f *ir.Func) bool {
@@ -202,18 +235,48 @@ func blockInlines(block *ir.Body, at *ir.Block) bool {
 // onlyYields reports whether all that a method does with its block is yield to it, so that a `break`
 // is certain to become a jump.
 func onlyYields(body *ir.Body) bool {
-	only := true
-	body.Walk(func(inner *ir.Body) {
-		inner.Func.Each(func(v *ir.Value) {
-			only = only && v.Op != ir.EnvBlock
-			for i, arg := range v.Args {
-				if arg.Op == ir.BlockParam && inner == body {
-					only = only && (v.Op == ir.Truthy || v.Op == ir.Same || v.Op == ir.NewEnv || v.Op == ir.Yield && i == 0 && v.Call().Plain())
-				}
-			}
+	for _, b := range body.Func.Blocks {
+		if !handsOver(b) && slices.ContainsFunc(b.Values, sharesBlock) {
+			return false
+		}
+	}
+	return true
+}
+
+// sharesBlock reports whether a value lets other code at its method's block.
+func sharesBlock(v *ir.Value) (shares bool) {
+	if v.Op == ir.MakeBlock || v.Op == ir.MakeLambda {
+		v.Aux.(*ir.Body).Walk(func(inner *ir.Body) {
+			inner.Func.Each(func(v *ir.Value) { shares = shares || v.Op == ir.EnvBlock })
 		})
+	}
+	for i, arg := range v.Args {
+		shares = shares || arg.Op == ir.BlockParam && v.Op != ir.Truthy && v.Op != ir.Same && v.Op != ir.NewEnv && (v.Op != ir.Yield || i > 0 || !v.Call().Plain())
+	}
+	return shares
+}
+
+// handsOver reports whether this is where a core method, having only examined its arguments, leaves all the
+// work to C. An inlined copy can make the whole call instead.
+func handsOver(b *ir.Block) bool {
+	at := slices.IndexFunc(b.Values, func(v *ir.Value) bool {
+		return v.Op == ir.Send && strings.HasPrefix(v.Name, "__") && v.BlockArgument().Op == ir.MakeBlock
 	})
-	return only
+	if !b.Func.Body.Core || at < 0 || b.Kind != ir.Return || b.Control != b.Values[at] {
+		return false
+	}
+	examines := func(v *ir.Value) bool {
+		return !v.Has(ir.Calls) || v.Op == ir.GetConst || v.Op == ir.Send && slices.Contains([]string{"begin", "end", "is_a?", "===", ">"}, v.Name)
+	}
+	for earlier := []*ir.Block{b}; len(earlier) > 0; earlier = earlier[1:] {
+		for _, pred := range earlier[0].Preds {
+			if slices.Index(b.Func.Blocks, pred) >= slices.Index(b.Func.Blocks, earlier[0]) || slices.ContainsFunc(pred.Values, func(v *ir.Value) bool { return !examines(v) }) {
+				return false
+			}
+			earlier = append(earlier, pred)
+		}
+	}
+	return true
 }
 
 func (in *inliner) yield(v *ir.Value) bool {
@@ -262,6 +325,7 @@ type frame struct {
 	env, self, proc, block *ir.Value
 	params                 []*ir.Value
 	breaks                 *join
+	afresh                 *ir.Block // makes the call after all
 }
 
 // splice ends the open block b with a copy of the body, whose results go to j.
@@ -289,6 +353,11 @@ func (in *inliner) splice(b *ir.Block, j *join, call *ir.Value, body *ir.Body, e
 			entered.substitute(v)
 		}
 		switch {
+		case entered.afresh != nil && handsOver(original):
+			for block.Values = block.Phis(); len(block.Succs) > 0; {
+				block.RemoveEdge(0)
+			}
+			block.End(ir.Goto, nil, entered.afresh)
 		case block.Kind == ir.Return:
 			j.from(block, block.Control)
 		case block.Kind == ir.Break:

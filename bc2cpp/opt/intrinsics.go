@@ -66,11 +66,12 @@ func rangePart(part int) intrinsic {
 // storing is an operation that stores its last argument, and gives that or the receiver.
 func storing(store ir.Op, givesSelf bool, params ...ir.Kind) intrinsic {
 	return intrinsic{params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
-		s.add(store, append([]*ir.Value{self}, args...)...)
+		last := len(args) - 1
+		s.add(store, slices.Concat([]*ir.Value{self}, args[:last], []*ir.Value{s.fit(args[last])})...)
 		if givesSelf {
 			return self
 		}
-		return args[len(args)-1]
+		return args[last]
 	}}
 }
 
@@ -131,6 +132,8 @@ var intrinsics = map[string]intrinsic{
 	"Array#__push/1":  storing(ir.ArrayPush, true, anything),
 	"Array#pop/0":     primitive(ir.Primitive{Function: "array_pop", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}),
 	"Array#shift/0":   primitive(ir.Primitive{Function: "array_shift", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}),
+	"Array#[]=/3":     primitive(ir.Primitive{Function: "array_splice", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}, integer, integer, ir.ArrayKind),
+	"Array#rotate!/1": primitive(ir.Primitive{Function: "array_rotate", Rep: ir.Tagged, Effect: mutates | ir.WritesArrays}, integer),
 	"Array#__sized/0": primitive(ir.Primitive{Function: "array_sized", Rep: ir.Tagged, Effect: ir.Reads | ir.Allocates, Kind: ir.ArrayKind}),
 
 	"Array#__items/0": formula(func(s *specialiser, x *ir.Value) *ir.Value { s.builtin(ir.ArrayKind, "each"); return x }),
@@ -149,6 +152,18 @@ var intrinsics = map[string]intrinsic{
 	"String#bytesize/0": stringSize, "String#empty?/0": then(stringSize, isZero), "String#size/0": charCount, "String#length/0": charCount,
 	"String#==/1": equalText, "String#===/1": equalText,
 	"String#getbyte/1": primitive(ir.Primitive{Function: "string_getbyte", Rep: ir.Tagged, Effect: ir.Reads}, integer),
+}
+
+func intrinsicKey(t *target, argc int) string { return fmt.Sprintf("%s#%s/%d", t.kind(), t.name, argc) }
+
+func callsProc(t *target, argc int) bool {
+	return t.kind() == ir.ProcKind && (t.name == "call" || t.name == "[]") && argc <= maxDirectArguments
+}
+
+func hasIntrinsic(t *target, argc int) bool {
+	_, known := intrinsics[intrinsicKey(t, argc)]
+	_, operator := operators[t.name]
+	return known || callsProc(t, argc) || operator && argc == 1 && (t.kind() == ir.IntegerKind || t.kind() == ir.FloatKind)
 }
 
 // mathFunctions are total, or defined from zero upward, where the C library gives Ruby's answer.
@@ -172,10 +187,13 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 			return s.add(ir.Same, s.checkTarget(self, t), args[0])
 		}
 	}
+	if callsProc(t, len(args)) {
+		return s.callBlock(s.checkTarget(self, t), args)
+	}
 	if extreme := s.extreme(t, self, args); extreme != nil {
 		return extreme
 	}
-	known, ok := intrinsics[fmt.Sprintf("%s#%s/%d", t.kind(), t.name, len(args))]
+	known, ok := intrinsics[intrinsicKey(t, len(args))]
 	if !ok || s.TypeOf(s.v).Bits&prove.Big != 0 && t.kind() == integer || t.name == "__items" && !s.intact(ir.ArrayKind, "each") {
 		return nil
 	}
@@ -211,6 +229,8 @@ func (s *specialiser) extreme(t *target, array *ir.Value, args []*ir.Value) *ir.
 	return result
 }
 
+var universalNames = []string{"!", "nil?", "equal?", "is_a?", "kind_of?", "===", "==", "!="}
+
 // universal replaces the calls that need no one class of receiver, or returns nil.
 func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.Value {
 	switch {
@@ -244,7 +264,9 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 	case "==":
 		return s.equal(x, y, name)
 	case "!=":
-		if equal := s.equal(x, y, "==", name); equal != nil {
+		if s.off(unequalIsNegated) {
+			return nil
+		} else if equal := s.equal(x, y, "==", name); equal != nil {
 			return s.add(ir.Not, equal)
 		}
 	case "[]":
@@ -295,6 +317,13 @@ func (s *specialiser) isA(x, constant *ir.Value, class *world.Class) *ir.Value {
 
 var identityKinds = []ir.Kind{ir.IntegerKind, ir.SymbolKind, ir.NilKind, ir.TrueKind, ir.FalseKind}
 
+// hasIdentity reports whether a value is expected to be equal to nothing but itself.
+func (fn *function) hasIdentity(v *ir.Value) bool {
+	classes := fn.Classes(fn.TypeOf(v))
+	return len(classes) > 0 && fn.TypeOf(v).Bits&prove.Big == 0 &&
+		!slices.ContainsFunc(classes, func(class *world.Class) bool { return !slices.Contains(identityKinds, class.Kind) })
+}
+
 // equal compiles x == y, given the methods that the comparison goes through.
 func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
 	mayBeNil := (s.TypeOf(x).Bits|s.TypeOf(y).Bits)&prove.Nil != 0
@@ -309,9 +338,7 @@ func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
 		return equalText.build(s, s.checkKind(x, text), []*ir.Value{s.checkKind(y, text)})
 	}
 	identical := func(v *ir.Value) bool {
-		classes := s.Classes(s.TypeOf(v))
-		return s.MayBeInt(s.TypeOf(v)) && (s.isInt(x) || s.isInt(y)) || len(classes) > 0 && s.TypeOf(v).Bits&prove.Big == 0 &&
-			!slices.ContainsFunc(classes, func(class *world.Class) bool { return !slices.Contains(identityKinds, class.Kind) })
+		return s.MayBeInt(s.TypeOf(v)) && (s.isInt(x) || s.isInt(y)) || s.hasIdentity(v)
 	}
 	// An Integer asks what it is compared with, unless that is a number.
 	asks := s.TypeOf(x).Bits&prove.Int != 0

@@ -12,45 +12,36 @@ import (
 
 // pass is one step. Those before "split" work on the generic copy, and the rest on the typed one.
 type pass struct {
-	name     string
-	run      func(*function)
-	optional bool // has a switch of the same name
-	always   bool // also runs on code that is not worth speculating on
+	name   string
+	run    func(*function)
+	gate   string // the switch that turns it off, if any
+	always bool   // also runs on code that is not worth speculating on
 }
 
 var passes = []pass{
-	{name: "inline", run: inline, optional: true},
+	{name: "inline", run: inline, gate: "inline"},
+	{name: "heap_blocks", run: heapBlocks, always: true},
 	{name: "split", run: split, always: true},
 	{name: "fold", run: fold},
 	{name: "specialise", run: specialise},
 	{name: "fold", run: fold},
-	{name: "unbox", run: unbox, optional: true},
-	{name: "reuse", run: reuse, optional: true},
-	{name: "unbox", run: unbox, optional: true},
-	{name: "hoist", run: hoist, optional: true},
-	{name: "reuse", run: reuse, optional: true},
-	{name: "ranges", run: ranges, optional: true},
+	{name: "unbox", run: unbox, gate: "numeric_operand_proof"},
+	{name: "reuse", run: reuse, gate: "reuse"},
+	{name: "unbox", run: unbox, gate: "numeric_operand_proof"},
+	{name: "hoist", run: hoist, gate: "hoist"},
+	{name: "reuse", run: reuse, gate: "reuse"},
+	{name: "ranges", run: ranges, gate: "ranges"},
 	{name: "recheck", run: recheck},
 	{name: "exits", run: attachExits, always: true},
-	{name: "scalar_objects", run: dropObjects, optional: true},
+	{name: "scalar_objects", run: dropObjects, gate: "scalar_objects"},
 	{name: "prune", run: pruneGeneric, always: true},
-}
-
-// Switches lists what can be turned off.
-func Switches() []string {
-	names := []string{"speculate"}
-	for _, p := range passes {
-		if p.optional && !slices.Contains(names, p.name) {
-			names = append(names, p.name)
-		}
-	}
-	return names
 }
 
 // Options configures the passes.
 type Options struct {
 	Disabled []string
 	Verify   bool                          // check the IR after every pass
+	Check    bool                          // have the program assert what is taken as proven
 	Explain  func(Remark)                  // hears what became of each call in hot code; may be nil
 	Observe  func(pass string, f *ir.Func) // sees the IR after every pass; may be nil
 }
@@ -61,11 +52,13 @@ type function struct {
 	*prove.Analysis
 	f           *ir.Func // the copy that the passes are at
 	self        *ir.Value
-	explain     func(Remark)
+	options     Options
 	speculating bool
+	settling    bool                    // trusts the promises of self
 	inlined     map[*ir.Body]bool       // the blocks whose code is now part of this
 	regions     map[*ir.Block]*ir.Guard // the guard that must hold in each typed block
 	entries     []*ir.Block             // where each region starts
+	confirming  map[*ir.Value]bool      // the reads that only the checking mode makes
 	slotNames   map[*ir.Value][]string  // of each NewObject
 }
 
@@ -103,16 +96,16 @@ func Optimise(root *ir.Body, analysis *prove.Analysis, options Options) ([]*ir.U
 
 func optimiseBody(body *ir.Body, analysis *prove.Analysis, options Options, covered bool) (*function, error) {
 	fn := &function{
-		Unit: &ir.Unit{Body: body, Hot: analysis.IsHot(body) && !covered && body.Func.Size() < maxSpeculated}, Analysis: analysis, f: &ir.Func{Body: body},
-		explain: options.Explain, inlined: map[*ir.Body]bool{}, slotNames: map[*ir.Value][]string{},
+		Unit: &ir.Unit{Body: body, Check: options.Check, Hot: analysis.IsHot(body) && !covered && body.Func.Size() < maxSpeculated}, Analysis: analysis, f: &ir.Func{Body: body},
+		options: options, confirming: map[*ir.Value]bool{}, inlined: map[*ir.Body]bool{}, slotNames: map[*ir.Value][]string{},
 	}
 	values, _ := fn.f.Import(body.Func)
 	prove.Annotate(body, values, analysis.ViewOf(body))
 	iterates := len(analysis.Graph(body).Loops) > 0 ||
 		slices.ContainsFunc(body.Children, func(child *ir.Body) bool { return child.Kind == ir.BlockBody && analysis.IsHot(child) })
-	fn.speculating = (fn.Hot || iterates && !covered) && fn.f.Size() < maxSpeculated && !slices.Contains(options.Disabled, "speculate")
+	fn.speculating = (fn.Hot || iterates && !covered) && fn.f.Size() < maxSpeculated && !fn.off(speculate)
 	for _, p := range passes {
-		if !p.always && !fn.speculating || p.optional && slices.Contains(options.Disabled, p.name) {
+		if !p.always && !fn.speculating || fn.off(p.gate) {
 			continue
 		}
 		p.run(fn)

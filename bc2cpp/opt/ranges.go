@@ -45,9 +45,15 @@ func ranges(fn *function) {
 				}
 			}
 			changed = changed || next != old
-			bounds[v.ID], v.Min, v.Max, v.Unchecked = next, next.min, next.max, safe
+			bounds[v.ID], v.Min, v.Max, v.Unchecked = next, next.min, next.max, safe || v.Op == ir.UnboxInt && v.Unchecked
 		})
 	}
+	fn.f.Each(func(v *ir.Value) {
+		if v.Op == ir.Fit && v.Args[0].Min >= ir.MinFixnum && v.Args[0].Max <= ir.MaxFixnum {
+			v.ReplaceWith(v.Args[0])
+		}
+	})
+	fn.f.Tidy()
 }
 
 func (a interval) join(b interval) interval {
@@ -116,6 +122,12 @@ func bound(v *ir.Value, of func(*ir.Value) interval) (interval, bool) {
 		return all, false
 	case ir.UnboxInt:
 		return anyFixnum, false
+	case ir.Fit:
+		x := of(v.Args[0])
+		if x == notReached {
+			return x, false
+		}
+		return interval{min(max(x.min, ir.MinFixnum), ir.MaxFixnum), max(min(x.max, ir.MaxFixnum), ir.MinFixnum)}, false
 	case ir.ArrayLen, ir.Intrinsic:
 		return anyLength, false
 	case ir.IntBit:

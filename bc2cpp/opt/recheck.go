@@ -15,7 +15,7 @@ func recheck(fn *function) {
 			return needed[succ.ID] && fn.regions[succ] == fn.regions[b] && !slices.Contains(fn.entries, succ)
 		})
 		for i, v := range slices.Backward(b.Values) {
-			if v.Has(ir.Calls) {
+			if v.Has(ir.Calls) || v.Op == ir.SetIvar && fn.settling {
 				if need {
 					afterCall(i)
 				}

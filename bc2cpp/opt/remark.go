@@ -15,13 +15,13 @@ type Remark struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Name    string `json:"name"`
-	Outcome string `json:"outcome"` // "inlined", "direct", "typed" or "dynamic"
+	Outcome string `json:"outcome"` // "inlined", "direct", "proven", "typed" or "dynamic"
 	Reason  string `json:"reason"`
 	InLoop  bool   `json:"in_loop"`
 }
 
 // remark reports on the value being rewritten, given what replaces it.
-func (s *specialiser) remark(result *ir.Value, inLoop bool) {
+func (s *specialiser) remark(result *ir.Value) {
 	v, pos := s.v, s.v.Pos
 	if !slices.Contains([]ir.Op{ir.Inlined, ir.Send, ir.GetIvar, ir.SetIvar}, v.Op) {
 		return
@@ -29,16 +29,18 @@ func (s *specialiser) remark(result *ir.Value, inLoop bool) {
 	for pos.Body.Core && pos.InlinedIn != nil {
 		pos = pos.InlinedIn
 	}
-	remark := Remark{File: pos.Body.File, Line: pos.Line, Name: v.Name, Outcome: "typed", Reason: "on " + s.describe(v.Args[0]), InLoop: inLoop}
+	remark := Remark{File: pos.Body.File, Line: pos.Line, Name: v.Name, Outcome: "typed", Reason: "on " + s.describe(v.Args[0]), InLoop: s.looping}
 	switch {
 	case v.Op == ir.Inlined:
 		remark.Name, remark.Outcome = v.Aux.(*target).name, "inlined"
 	case result == nil:
 		remark.Outcome, remark.Reason = "dynamic", s.obstacle(v)
-	case result.Op == ir.CallDirect:
+	case promiseOf(raw(result)).Certain():
+		remark.Outcome, remark.Reason = "proven", "it holds "+s.describe(v)
+	case result.Op == ir.CallDirect || result.Has(ir.Calls) && (result.Aux == sendNamed || result.Aux == sendArray):
 		remark.Outcome = "direct"
 	}
-	s.explain(remark)
+	s.options.Explain(remark)
 }
 
 func (s *specialiser) describe(x *ir.Value) string {

@@ -27,7 +27,9 @@ func expressionOf(v *ir.Value) (expression, bool) {
 	if len(v.Args) > 1 {
 		e.y = v.Args[1]
 	}
-	if v.Op == ir.Element {
+	if v.Op == ir.LoadSlot {
+		e.aux = nil
+	} else if v.Op == ir.Element {
 		e.op, e.y, e.n = ir.ArrayAt, v.Block.Func.Const(v.Int), 0
 	}
 	return e, true
@@ -52,9 +54,12 @@ func reuse(fn *function) {
 	leaving := map[*ir.Block]memory{}
 	for _, b := range fn.f.Blocks {
 		m := r.entering(b, leaving)
-		for _, v := range b.Values {
+		values := b.Values
+		b.Values = nil
+		for _, v := range values {
 			r.order[v] = len(r.order) + 1
 			r.visit(v, m)
+			b.Append(v)
 		}
 		leaving[b] = m
 	}
@@ -113,7 +118,9 @@ func (r *reuser) known(e expression, at *ir.Block) *ir.Value {
 func defined(x *ir.Value) expression { return expression{op: ir.OrNil, x: x, name: "defined"} }
 
 func (r *reuser) visit(v *ir.Value, m memory) {
-	v.ResolveArgs()
+	if v.ResolveArgs(); r.confirming[v] {
+		return
+	}
 	if simpler := simplify(r.f, v); simpler != nil {
 		v.ReplaceWith(simpler)
 		return
@@ -122,12 +129,17 @@ func (r *reuser) visit(v *ir.Value, m memory) {
 		v.ReplaceWith(v.Args[0])
 		return
 	}
+	if v.Op == ir.NoteStore && m[unsettled(v.Args[0])] != nil {
+		v.Remove()
+		return
+	}
 	e, reusable := expressionOf(v)
 	switch {
 	case !reusable:
 		r.forget(m, v, false)
 		r.remember(m, v)
 	case v.Has(ir.Reads) && m[e] != nil && (v.Rep == ir.Tagged || v.Rep == m[e].Rep):
+		r.confirm(v, m[e])
 		v.ReplaceWith(m[e])
 	case v.Has(ir.Reads):
 		if len(m) < maxRemembered {
@@ -141,6 +153,24 @@ func (r *reuser) visit(v *ir.Value, m memory) {
 			r.pure[defined(e.x)] = append(r.pure[defined(e.x)], v)
 		}
 	}
+}
+
+// unsettled stands for the knowledge that a new object has not been handed to any code that could settle it.
+func unsettled(object *ir.Value) expression { return expression{op: ir.NoteStore, x: object} }
+
+var sameValue = &ir.Primitive{Function: "is_same_value", Rep: ir.Bool, Effect: ir.Reads | ir.Pinned}
+
+// confirm has the checking mode make a read after all, and compare it. It leaves alone what may never be built.
+func (r *reuser) confirm(read, known *ir.Value) {
+	if !r.Check || read.Rep == ir.Void || len(read.Args) > 0 && read.Args[0].Has(ir.Allocates) {
+		return
+	}
+	again := read.Block.Add(read.Op, read.Pos, slices.Clone(read.Args)...).Named(read.Name).With(read.Aux).At(int(read.Int))
+	again.Rep = read.Rep
+	same := read.Block.Add(ir.Intrinsic, read.Pos, again, known).With(sameValue)
+	same.Rep = ir.Bool
+	read.Block.Add(ir.Confirm, read.Pos, same)
+	r.confirming[again] = true
 }
 
 // remember notes what a store or an allocation has put in memory.
@@ -160,6 +190,7 @@ func (r *reuser) remember(m memory, v *ir.Value) {
 	case ir.NewObject:
 		checked := r.f.NewValue(ir.Check, nil)
 		m[expression{op: ir.CheckClass, x: v, aux: v.Aux}], m[expression{op: ir.CheckUnfrozen, x: v}] = checked, checked
+		m[unsettled(v)] = checked
 		for slot, name := range r.slotNames[v] {
 			m[expression{op: ir.LoadSlot, x: v, name: name, n: int64(slot)}] = r.f.Const(ir.Undef{})
 		}

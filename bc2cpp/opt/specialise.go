@@ -18,6 +18,9 @@ type specialiser struct {
 	standing  bool      // world holds all through a region, and needs no check for this operation
 	guards    map[guardKey]*ir.Guard
 	constants map[*ir.Assumption]*world.Constant
+	choices   map[*chain]*ir.Choice
+	narrowed  []*ir.Value
+	looping   bool
 }
 
 type guardKey struct {
@@ -29,10 +32,11 @@ type guardKey struct {
 // they assume of methods and constants goes into one guard for the function; in code that runs once,
 // where definitions are still being made, into one for each outermost loop.
 func specialise(fn *function) {
-	s := &specialiser{function: fn, guards: map[guardKey]*ir.Guard{}, constants: map[*ir.Assumption]*world.Constant{}}
+	s := &specialiser{function: fn, guards: map[guardKey]*ir.Guard{}, constants: map[*ir.Assumption]*world.Constant{}, choices: map[*chain]*ir.Choice{}}
 	graph := ir.Analyse(fn.f, false)
 	fn.findRegions(graph)
 	fn.self = selfOf(fn.f)
+	fn.settling = fn.worthSettling()
 	for _, s.b = range fn.f.Blocks {
 		values := s.b.Values
 		s.b.Values = nil
@@ -41,14 +45,14 @@ func specialise(fn *function) {
 			if s.world = fn.regions[s.b]; s.world == nil {
 				s.world = &ir.Guard{}
 			}
-			s.standing = fn.regions[s.b] != nil
+			s.standing, s.looping = fn.regions[s.b] != nil, graph.LoopOf(s.b) != nil
 			result := simplify(fn.f, s.v)
 			// Outside the regions, only what leads up to an inlined loop is worth a guard of its own.
-			if result == nil && (s.standing || s.v.Op == ir.Inlined || s.v.Pos != nil && s.v.Pos.InlinedIn != nil) {
+			if result == nil && (s.standing || s.v.Op == ir.Inlined || s.v.Op == ir.Selects || s.v.Op == ir.Narrow || s.v.Pos != nil && s.v.Pos.InlinedIn != nil) {
 				result = s.rewrite(s.v)
 			}
-			if fn.explain != nil && (s.standing || s.v.Op == ir.Inlined) {
-				s.remark(result, graph.LoopOf(s.b) != nil)
+			if fn.options.Explain != nil && (s.standing || s.v.Op == ir.Inlined) {
+				s.remark(result)
 			}
 			if result == nil {
 				s.b.Append(s.v)
@@ -59,6 +63,9 @@ func specialise(fn *function) {
 			}
 			s.v.ReplaceWith(result)
 		}
+	}
+	for _, v := range s.narrowed {
+		v.ReplaceWith(v.Args[0])
 	}
 	fn.f.Tidy()
 }
@@ -154,8 +161,8 @@ func (s *specialiser) classGuard(classes []*world.Class) *ir.Guard {
 
 // raw looks through the nil that an unset slot reads as, for a guard that nil would fail too.
 func raw(x *ir.Value) *ir.Value {
-	if x.Op == ir.OrNil {
-		return x.Args[0].Resolve()
+	for x.Op == ir.OrNil || x.Op == ir.Narrow {
+		x = x.Args[0].Resolve()
 	}
 	return x
 }
@@ -165,10 +172,14 @@ func (s *specialiser) checkKind(x *ir.Value, kind ir.Kind) *ir.Value {
 	if kind != ir.NilKind && kind != ir.IdentityKind {
 		x = raw(x)
 	}
-	switch {
+	switch promise := promiseOf(x); {
+	case kind == ir.IntegerKind && x.Rep != ir.Int:
+		unboxed := s.add(ir.UnboxInt, x)
+		unboxed.Unchecked = promise.Kind == kind && promise.Certain()
+		return unboxed
 	case hasKind(x, kind):
-	case kind == ir.IntegerKind:
-		return s.add(ir.UnboxInt, x)
+	case promise.Kind == kind && kind != ir.AnyKind:
+		s.add(ir.Check, s.add(ir.Truthy, x))
 	case kind == ir.FloatKind:
 		return s.add(ir.UnboxFloat, x)
 	default:
@@ -181,12 +192,14 @@ func (s *specialiser) checkKind(x *ir.Value, kind ir.Kind) *ir.Value {
 func (s *specialiser) checkClass(x *ir.Value, classes []*world.Class) (*ir.Value, *ir.Guard) {
 	guard := s.classGuard(classes)
 	passes := ir.Assumption{Claim: ir.Passes, Guard: guard}
+	// What holds in one arm of a chain must not be asked of the whole function.
+	everywhere := s.standing && x.Op != ir.Narrow
 	switch x = raw(x); {
-	case x == s.self && s.standing:
+	case x == s.self && everywhere:
 		s.world.Polymorphic = s.world.Polymorphic || guard.Polymorphic
 		s.assume(passes)
 		s.b.Values[len(s.b.Values)-1].Args = []*ir.Value{x} // Keeps self for the checks to come.
-	case x.Op == ir.KnownConst && s.standing && slices.Contains(s.world.Assumptions, x.Aux.(*ir.Assumption)):
+	case x.Op == ir.KnownConst && everywhere && slices.Contains(s.world.Assumptions, x.Aux.(*ir.Assumption)):
 		s.rely()
 		x.Aux.(*ir.Assumption).Guard.Add(passes)
 	default:
@@ -195,18 +208,26 @@ func (s *specialiser) checkClass(x *ir.Value, classes []*world.Class) (*ir.Value
 	return x, guard
 }
 
-// checkTarget guards that a call on x reaches the target, and returns x as it is then known.
-func (s *specialiser) checkTarget(x *ir.Value, t *target) *ir.Value {
+// claimFor is the assumption that a name resolves to the target.
+func (s *specialiser) claimFor(t *target) ir.Assumption {
 	claim := ir.Assumption{Claim: ir.IsBody, Name: t.name, Body: t.method.Body, Access: t.access}
 	switch t.method.Kind {
 	case world.Native:
 		claim.Claim, claim.Value = ir.IsBuiltin, t.method.Owner.Name
-	case world.Reader:
-		claim.Claim, claim.Int = ir.IsReader, int64(commonSlot(t.classes, t.method.Ivar))
-	case world.Writer:
-		claim.Claim, claim.Int = ir.IsWriter, int64(commonSlot(t.classes, t.method.Ivar))
+	case world.Reader, world.Writer:
+		found, _ := s.commonSlot(t.classes, t.method.Ivar)
+		claim.Claim, claim.Int, claim.Promise = ir.IsReader, int64(found.index), found.promise
+		if t.method.Kind == world.Writer {
+			claim.Claim = ir.IsWriter
+		}
 	default:
 	}
+	return claim
+}
+
+// checkTarget guards that a call on x reaches the target, and returns x as it is then known.
+func (s *specialiser) checkTarget(x *ir.Value, t *target) *ir.Value {
+	claim := s.claimFor(t)
 	if claim.Kind = t.kind(); claim.Kind != ir.AnyKind {
 		claim.Value = nil
 		s.assume(claim)
@@ -232,20 +253,19 @@ func (s *specialiser) rewrite(v *ir.Value) *ir.Value {
 	case ir.Inlined:
 		s.checkTarget(v.Args[0], v.Aux.(*target))
 		return s.f.Const(true)
+	case ir.Selects:
+		return s.selects(v)
+	case ir.Narrow:
+		s.narrow(v)
 	case ir.NewObject:
 		class := v.Aux.(*target).creates
 		v.Aux, s.slotNames[v] = s.classGuard([]*world.Class{class}), class.Ivars()
 	case ir.Send:
 		return s.send(v)
 	case ir.GetIvar, ir.SetIvar:
-		classes := slices.DeleteFunc(s.Classes(s.TypeOf(v.Args[0])), func(class *world.Class) bool { return class.Kind != ir.AnyKind })
-		slot := commonSlot(classes, v.Name)
-		if slot < 0 {
-			return nil
-		}
-		object, guard := s.checkClass(v.Args[0], classes)
-		guard.Add(ir.Assumption{Claim: ir.HasSlot, Name: v.Name, Int: int64(slot)})
-		return s.access(object, v.Name, slot, v.Args[1:])
+		return s.ivar(v)
+	case ir.Yield:
+		return s.yield(v)
 	case ir.GetConst:
 		if v.Args[0].Op == ir.StaticProc {
 			return s.constant(s.Constant(v.Pos.Body, v.Name), ir.Assumption{Body: v.Args[0].Aux.(*ir.Body)})
@@ -265,19 +285,6 @@ func (s *specialiser) rewrite(v *ir.Value) *ir.Value {
 	default:
 	}
 	return nil
-}
-
-// access reads a slot, or assigns it the one value given.
-func (s *specialiser) access(object *ir.Value, name string, slot int, assigned []*ir.Value) *ir.Value {
-	old := s.add(ir.LoadSlot, object).Named(name).At(slot)
-	if len(assigned) == 0 {
-		old.Hint = s.v.Hint
-		return s.add(ir.OrNil, old)
-	}
-	s.add(ir.CheckUnfrozen, object)
-	s.add(ir.NoteSet, object, old).At(slot)
-	s.add(ir.StoreSlot, object, assigned[0]).Named(name).At(slot)
-	return assigned[0]
 }
 
 // knownClass returns the class that a value is expected to be, if it is a constant's.
@@ -303,6 +310,9 @@ func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *i
 	if constant != nil {
 		switch value := constant.Value.(type) {
 		case int64, float64, ir.Symbol:
+			if s.off(constProof) {
+				break
+			}
 			claim.Value = value
 			s.assume(claim)
 			return s.f.Const(value)
@@ -312,8 +322,8 @@ func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *i
 			}
 		}
 	}
-	for _, kind := range []ir.Kind{ir.ArrayKind, ir.HashKind, ir.StringKind} {
-		if s.likely(s.v, kind) && s.TypeOf(s.v).Bits&(prove.Unknown|prove.Nil) == 0 {
+	for _, kind := range []ir.Kind{ir.ArrayKind, ir.HashKind, ir.StringKind, ir.IntegerKind} {
+		if s.likely(s.v, kind) && (kind != ir.IntegerKind || !s.off(constProof)) && s.TypeOf(s.v).Bits&(prove.Unknown|prove.Nil) == 0 {
 			claim.Kind = kind
 		}
 	}
@@ -324,7 +334,9 @@ func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *i
 
 func (s *specialiser) send(v *ir.Value) *ir.Value {
 	plain := v.Call().Plain() && v.BlockArgument().Is(ir.Nil{})
-	if plain {
+	if v.Int == fallback {
+		return nil
+	} else if plain {
 		if result := s.universal(v.Name, v.Args[0], v.Arguments()); result != nil {
 			return result
 		}
@@ -335,20 +347,55 @@ func (s *specialiser) send(v *ir.Value) *ir.Value {
 	}
 	args := v.Arguments()
 	switch method := t.method; {
+	case method.Builtin && (t.name == "send" || t.name == "__send__") && t.kind() == ir.AnyKind:
+		return s.computedSend(v, t)
 	case method.Builtin && plain:
 		if result := s.intrinsic(t, v.Args[0], args); result != nil || method.Kind != world.Ruby {
 			return result
 		}
 		fallthrough
 	case method.Kind == world.Ruby:
-		if body := method.Body; body.Direct() && binds(v, body) {
+		if body := method.Body; body.Direct() && binds(v, body) && s.mayCallDirectly(v, t) {
 			self := s.checkTarget(v.Args[0], t)
 			return s.add(ir.CallDirect, slices.Concat([]*ir.Value{self}, bind(s.b, v, body), []*ir.Value{v.BlockArgument()})...).With(body)
 		}
 	case plain && (method.Kind == world.Reader && len(args) == 0 || method.Kind == world.Writer && len(args) == 1):
-		if slot := commonSlot(t.classes, method.Ivar); slot >= 0 {
-			return s.access(s.checkTarget(v.Args[0], t), method.Ivar, slot, args)
+		if found, ok := s.commonSlot(t.classes, method.Ivar); ok {
+			return s.access(s.checkTarget(v.Args[0], t), s.classGuard(t.classes), found, args)
 		}
 	}
 	return nil
+}
+
+// maxDirectArguments is the most that the runtime passes in registers to a function that it finds.
+const maxDirectArguments = 4
+
+var (
+	sendNamed = &ir.Primitive{Function: "send_to_object", Rep: ir.Tagged, Effect: ir.Opaque}
+	sendArray = &ir.Primitive{Function: "send_array_to_object", Rep: ir.Tagged, Effect: ir.Opaque}
+)
+
+// computedSend rewrites a call of the built-in `send`, or returns nil.
+func (s *specialiser) computedSend(v *ir.Value, t *target) *ir.Value {
+	call, args, function := v.Call(), v.Arguments(), sendNamed
+	if call.Splat {
+		function = sendArray
+	}
+	if call.KeywordHash || len(call.Keywords) > 0 || len(args) == 0 || len(args) > maxDirectArguments {
+		return nil
+	}
+	return s.primitive(function, append([]*ir.Value{s.checkTarget(v.Args[0], t), v.BlockArgument()}, args...)...)
+}
+
+// yield splits a yield in a loop into finding the block's function, which can be hoisted, and calling it.
+func (s *specialiser) yield(v *ir.Value) *ir.Value {
+	if call := v.Call(); !s.looping || s.off(collectYieldHoist) || !call.Plain() || call.Explicit || call.Breaks ||
+		!v.BlockArgument().Is(ir.Nil{}) || len(v.Arguments()) > maxDirectArguments || v.Args[0].IsClosure() {
+		return nil
+	}
+	return s.callBlock(v.Args[0], v.Arguments())
+}
+
+func (s *specialiser) callBlock(block *ir.Value, args []*ir.Value) *ir.Value {
+	return s.add(ir.YieldThrough, append([]*ir.Value{s.add(ir.Yielder, block).At(len(args)), block}, args...)...)
 }

@@ -21,7 +21,11 @@ func (t *target) kind() ir.Kind { return t.classes[0].Kind }
 
 // predict returns a Send's target, or nil if it may have several or none.
 func (fn *function) predict(v *ir.Value) *target {
-	classes := fn.Receivers(fn.TypeOf(v.Args[0]), v.Name)
+	return fn.targetIn(fn.Receivers(fn.TypeOf(v.Args[0]), v.Name), v)
+}
+
+// targetIn is predict for a receiver of these classes.
+func (fn *function) targetIn(classes []*world.Class, v *ir.Value) *target {
 	if len(classes) == 0 {
 		return nil
 	}
@@ -46,14 +50,6 @@ func (fn *function) predict(v *ir.Value) *target {
 		t.creates = class
 	}
 	return t
-}
-
-// commonSlot returns where all the classes keep an instance variable, or -1.
-func commonSlot(classes []*world.Class, ivar string) int {
-	if len(classes) == 0 || slices.ContainsFunc(classes, func(c *world.Class) bool { return c.Slot(ivar) != classes[0].Slot(ivar) }) {
-		return -1
-	}
-	return classes[0].Slot(ivar)
 }
 
 // binds reports whether a call's arguments fit a method's parameters in a way that is known now.

@@ -33,7 +33,7 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 	fn.f.Each(func(v *ir.Value) {
 		switch v.Op {
 		case ir.Phi:
-			if v.Rep == ir.Tagged {
+			if v.Rep == ir.Tagged && (!v.Block.Jumped || !fn.off(factsAcrossJumps)) {
 				phis = append(phis, v)
 			}
 		case guard:

@@ -32,8 +32,9 @@ type Analysis struct {
 
 // Options configures the analysis.
 type Options struct {
-	Library bool   // any method may be called from outside
-	Cache   *Cache // may be nil
+	Library    bool   // any method may be called from outside
+	Cache      *Cache // may be nil
+	NoPromises bool
 
 	reorder func([]*Instance) // lets a test choose the order of a round
 }
@@ -126,7 +127,9 @@ func Analyse(ctx context.Context, w *world.World, files []*ir.Body, options Opti
 		slices.SortFunc(instances, func(x, y *Instance) int { return cmp.Compare(x.id, y.id) })
 	}
 	a.findHot(files)
-	a.makePromises(files)
+	if !a.NoPromises {
+		a.makePromises(files)
+	}
 	return a, nil
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // Cache keeps steps for later analyses, which may run at the same time. It lives and dies with the process,
-// and no switch reaches the analysis, so neither is part of a key.
+// and no switch reaches a step, so neither is part of a key.
 type Cache struct {
 	mu          sync.Mutex
 	records     *simplelru.LRU[id, []byte]

@@ -129,7 +129,7 @@ func (a *Analysis) IsIntegerOperation(send *ir.Value, x, y Type) bool {
 	if !a.MayBeInt(x) || !a.MayBeInt(y) {
 		return false
 	}
-	if h, ok := send.Hint.(*hint); ok {
+	if h, ok := send.Hint.(*hint); ok && h.original != nil {
 		send = h.original
 	}
 	if send.Name == "[]" {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
 )
 
 // View is the contexts that one copy of a body will run in.
@@ -13,6 +14,7 @@ type View []*Instance
 type hint struct {
 	view     View
 	original *ir.Value
+	narrowed Type // if there is no view
 }
 
 // ViewOf returns every context of a body.
@@ -20,7 +22,7 @@ func (a *Analysis) ViewOf(body *ir.Body) View { return a.byBody[body] }
 
 // Annotate sets the Hint of each copy of a body's values, which are indexed by the originals' IDs.
 func Annotate(body *ir.Body, copies []*ir.Value, view View) {
-	body.Func.Each(func(v *ir.Value) { copies[v.ID].Hint = &hint{view, v} })
+	body.Func.Each(func(v *ir.Value) { copies[v.ID].Hint = &hint{view: view, original: v} })
 }
 
 // Unlikely reports whether a lifted block is known to be out of the way in all of a view. That is known only
@@ -61,9 +63,23 @@ func (a *Analysis) TypeOf(v *ir.Value) Type {
 	}
 	var all Type
 	if h, ok := v.Hint.(*hint); ok {
+		all = h.narrowed
 		for _, in := range h.view {
 			all = a.join(all, in.types[h.original.ID])
 		}
 	}
 	return all
+}
+
+// Narrowed returns the Hint for a value where it is known to be of one of some classes.
+func (a *Analysis) Narrowed(v *ir.Value, classes []*world.Class) any {
+	var all Type
+	for _, class := range classes {
+		part := a.narrow(a.TypeOf(v), class).without(Big)
+		if part.empty() {
+			part = a.instanceOf(class)
+		}
+		all = a.join(all, part)
+	}
+	return &hint{narrowed: all}
 }

@@ -134,6 +134,11 @@ func (t Type) Only(bits Bits) bool {
 	return t.objects == nil && t.Bits&bits != 0 && t.Bits&^(bits|Nil|Unknown|Undef) == 0
 }
 
+// Immediate reports whether the type's values are seldom on the heap.
+func (t Type) Immediate() bool {
+	return t.Bits&(Int|Float|Bool|AnySymbol) != 0 && t.Bits&(Big|String) == 0 && t.objects == nil
+}
+
 var bitClasses = []struct {
 	bits Bits
 	kind ir.Kind
