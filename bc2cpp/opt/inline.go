@@ -188,10 +188,14 @@ func (in *inliner) instantiate(b *ir.Block, j *join, v *ir.Value, t *target) {
 }
 
 func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates bool) bool {
-	if !body.Direct() || body.Scoped || body.HasEnsure || body.CatchesReturn() || !binds(v, body) || recurs(v, body) {
+	if !body.Direct() || body.Scoped || body.CatchesReturn() || !binds(v, body) || recurs(v, body) {
 		return false
 	}
 	limit, block := smallMethod, v.BlockArgument()
+	// An inlined `break` is a jump, which would skip the ensure clause.
+	if body.HasEnsure && (v.Call().Breaks || block.Op == ir.MakeBlock && block.Aux.(*ir.Body).Returns) {
+		return false
+	}
 	if iterates && body.UsesBlock {
 		limit = iterator
 		if block.Op == ir.MakeBlock && !blockInlines(block.Aux.(*ir.Body), v.Block) {

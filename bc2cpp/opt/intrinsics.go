@@ -214,12 +214,13 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 
 // extreme compiles [a, b].min and [a, b].max.
 func (s *specialiser) extreme(t *target, array *ir.Value, args []*ir.Value) *ir.Value {
-	op, ok := map[string]ir.Op{"min": ir.IntMin, "max": ir.IntMax}[t.name]
-	if !ok || len(args) > 0 || array.Op != ir.NewArray || len(array.Args) == 0 || !s.intact(integer, "<=>") ||
+	op, ok := map[string]ir.Op{"__min": ir.IntMin, "__max": ir.IntMax}[t.name]
+	if !ok || len(args) > 0 || array.Op != ir.NewArray || len(array.Args) == 0 || !s.intact(integer, "<=>") || !s.intact(ir.ArrayKind, t.name[2:]) ||
 		slices.ContainsFunc(array.Args, func(x *ir.Value) bool { return !s.isInt(x) }) {
 		return nil
 	}
 	s.checkTarget(array, t)
+	s.builtin(ir.ArrayKind, t.name[2:])
 	s.builtin(integer, "<=>")
 	s.add(ir.Check, s.add(ir.IntEq, s.add(ir.ArrayLen, array), s.f.Const(int64(len(array.Args)))))
 	result := s.int(s.add(ir.Element, array))

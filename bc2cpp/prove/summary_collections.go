@@ -56,7 +56,7 @@ func describeEnumerable() {
 	describe(e, "map collect filter_map", iterating(eachElement, native.array))
 	describe(e, "flat_map collect_concat", iterating(eachElement, func(n native, t Type) Type { return n.array(n.splatted(t, -1)) }))
 	describe(e, "to_a entries sort sort_by select filter find_all reject take drop take_while drop_while uniq compact grep minmax", someElements)
-	describe(e, "first last min max min_by max_by find detect", oneOrSome)
+	describe(e, "first last min max __min __max min_by max_by find detect", oneOrSome)
 	describe(e, "find_index index rindex count", func(n native) Type {
 		n.yields(n.element())
 		return Type{Bits: Int, unsure: n.name != "count"}
@@ -166,7 +166,7 @@ func describeArrays() {
 	describe(a, "each_index", iterating(func(native) []Type { return []Type{{Bits: Int}} }, returningSelf))
 	describe(a, "__size", gives(Int))
 	describe(a, "__items", givesSelf)
-	describe(a, "__copy __take __sort_by_keys", someElements)
+	describe(a, "__take __sort_by_keys", someElements)
 	describe(a, "__push_flat", storing(func(n native) Type { return n.splatted(n.argument(0), -1) }))
 	describe(a, "__add_term", storing(func(n native) Type { return n.argument(0) }))
 	describe(a, "__total", native.element)
@@ -196,7 +196,8 @@ func describeHashes() {
 	describe(h, "key __key", keys)
 	describe(h, "__value", values)
 	describe(h, "__after", gives(Int|Nil))
-	describe(h, "__empty", func(n native) Type { return n.hashOf(Type{}, Type{}) })
+	describe(h, "__hold __release __drop __shrink", givesSelf)
+	describe(h, "__copy", func(n native) Type { return n.hashOf(keys(n), values(n)) })
 	describe(h, "__group", func(n native) Type { return n.putPairs(n.self, []Type{n.argument(0), n.array(n.argument(1))}) })
 	describe(h, "keys", func(n native) Type { return n.array(keys(n)) })
 	describe(h, "values values_at fetch_values", func(n native) Type { return n.array(values(n)) })

@@ -101,9 +101,21 @@ static const node *without_trailing_comma(const node *block) {
   return block;
 }
 
+/* `[a, b].min` and `[a, b].max` compare the other way round from Array's methods, as in CRuby. */
+static mrb_sym name_to_send(scope *s, const node *call) {
+  const node *receiver = nth(call, 1);
+  mrb_sym name = symbol_of(nth(call, 2));
+  if (name != SYM(min) && name != SYM(max)) return name;
+  if (nth(call, 3) || !receiver || type_of(receiver) != NODE_ARRAY) return name;
+  for (const node *item = receiver->cdr; item; item = item->cdr) {
+    if (type_of(item->car) == NODE_SPLAT) return name;
+  }
+  return name == SYM(min) ? SYM(__min) : SYM(__max);
+}
+
 void cg_finish_call(scope *s, const node *call, mrb_bool to_self) {
   const node *arguments = nth(call, 3), *block = block_of(arguments);
-  mrb_sym name = symbol_of(nth(call, 2));
+  mrb_sym name = name_to_send(s, call);
   int base = s->top - 1;
   label done = {0};
   if (type_of(call) == NODE_SCALL) cg_jump(s, OP_JMPNIL, base, &done);
