@@ -23,6 +23,19 @@ func TestCompareReadsRatesAndChecksOutput(t *testing.T) {
 	}
 }
 
+func TestCompareCases(t *testing.T) {
+	fast := printing("fast", "a: 4\nb c: 0.5\n")
+	rows, err := compareCases([]engine{fast, printing("slow", "a: 2\nb c: 0.25\n")}, 2)
+	if err != nil || len(rows) != 2 || rows[1].program != "b c" || rows[1].results[1].speed != 0.25 {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	for _, wrong := range []engine{printing("too few", "a: 2\n"), printing("no rate", "a: 2\nb c\n")} {
+		if _, err := compareCases([]engine{fast, wrong}, 1); err == nil {
+			t.Errorf("%s was accepted", wrong.name)
+		}
+	}
+}
+
 func TestScaled(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "a.rb")
 	if err := os.WriteFile(program, []byte("(ARGV[0] || 1_200).to_i.times {}\n"), 0o600); err != nil {

@@ -1,7 +1,7 @@
 // Command bench compares compiled programs with the interpreter, and with CRuby
 // and YJIT where they are installed.
 //
-//	bazel run //tools/bench -- [--runs N] [--scale N] [--rate NAME] [FILE.rb...] [-- ARGS...]
+//	bazel run //tools/bench -- [--runs N] [--scale N] [--rate NAME | --cases] [FILE.rb...] [-- ARGS...]
 package main
 
 import (
@@ -30,7 +30,11 @@ func run() error {
 	scale := pflag.Int("scale", 1, "multiply by this `factor` the size that each program gives as ARGV[0] || N")
 	runs := pflag.Int("runs", 3, "how many times to run each program; the fastest counts")
 	rate := pflag.String("rate", "", "compare the figure on the output line \"`name`: N\" instead of the time")
+	cases := pflag.Bool("cases", false, "compare each output line \"NAME: CALLS PER MILLISECOND\" instead of the time")
 	pflag.Parse()
+	if *cases {
+		*rate = "/ms"
+	}
 	programs, args := pflag.Args(), []string(nil)
 	if dash := pflag.CommandLine.ArgsLenAtDash(); dash >= 0 {
 		programs, args = programs[:dash], programs[dash:]
@@ -82,6 +86,14 @@ func run() error {
 		engines := []engine{{names[0], slices.Concat([]string{compiled}, args)}}
 		for _, peer := range peers {
 			engines = append(engines, engine{peer.name, slices.Concat(peer.command, []string{program}, args)})
+		}
+		if *cases {
+			timed, err := compareCases(engines, *runs)
+			if err != nil {
+				return fmt.Errorf("%s: %w", program, err)
+			}
+			rows = append(rows, timed...)
+			continue
 		}
 		results, err := compare(engines, *runs, *rate)
 		if err != nil {
