@@ -1,6 +1,8 @@
 /* ENV. Apart from single names, its methods are those of a Hash copy of the environment. */
 #include "kernel.h"
 
+#include <time.h>
+
 static const char *env_text(mrb_state *mrb, mrb_value value) {
   return kernel_path_cstr(mrb, mrb_str_coerce(mrb, value));
 }
@@ -13,6 +15,7 @@ static mrb_value lookup(mrb_state *mrb, mrb_value name) {
 static int store(mrb_state *mrb, mrb_value name, mrb_value value, void *unused) {
   const char *key = env_text(mrb, name);
   if (mrb_nil_p(value) ? unsetenv(key) : setenv(key, env_text(mrb, value), 1)) mrb_sys_fail(mrb, key);
+  if (!strcmp(key, "TZ")) tzset();
   return 0;
 }
 

@@ -1,8 +1,6 @@
 /* How a program ends: exit, abort, at_exit, and the report of an uncaught exception. */
 #include "kernel.h"
 
-#include <signal.h>
-
 #include <mruby/script.h>
 
 /* A report shows this many frames from each end of a runaway recursion. */
@@ -49,7 +47,7 @@ static mrb_value f_exit(mrb_state *mrb, mrb_value self) {
 static mrb_value f_exit_now(mrb_state *mrb, mrb_value self) {
   mrb_value status = mrb_false_value();
   mrb_get_args(mrb, "|o", &status);
-  fflush(stdout);
+  kernel_flush(stdout);
   _exit(to_status(mrb, status));
 }
 
@@ -129,11 +127,10 @@ static mrb_bool exit_p(mrb_state *mrb, mrb_value error) {
 static void report(mrb_state *mrb, mrb_value error) {
   mrb_bool failed;
   if (mrb_nil_p(error) || exit_p(mrb, error)) return;
+  int number = kernel_signal_of(mrb, error);
+  if (number && number != SIGINT) return;
   /* `program | head` ends quietly. */
-  if (ferror(stdout) && !strcmp(mrb_obj_classname(mrb, error), "Errno::EPIPE")) {
-    signal(SIGPIPE, SIG_DFL);
-    raise(SIGPIPE);
-  }
+  if (ferror(stdout) && !strcmp(mrb_obj_classname(mrb, error), "Errno::EPIPE")) kernel_die_of(SIGPIPE);
   mrb_protect_error(mrb, print_report, &error, &failed);
   if (failed) fprintf(stderr, "unhandled exception (%s)\n", mrb_obj_classname(mrb, error));
 }
@@ -150,7 +147,8 @@ mrb_value kernel_call_block(mrb_state *mrb, void *block) {
 }
 
 static mrb_value flush_output(mrb_state *mrb, void *unused) {
-  if (fflush(NULL)) mrb_sys_fail(mrb, NULL);
+  if (kernel_flush(NULL)) mrb_sys_fail(mrb, NULL);
+  kernel_raise_pending_signal(mrb);
   return mrb_nil_value();
 }
 
@@ -168,6 +166,7 @@ int kernel_run_to_end(mrb_state *mrb, mrb_protect_error_func *body, void *data) 
   error = attempt(mrb, flush_output, NULL);
   report(mrb, error);
   if (!mrb_nil_p(error)) last = error;
+  if (kernel_signal_of(mrb, last)) kernel_die_of(kernel_signal_of(mrb, last));
   return mrb_nil_p(last)     ? EXIT_SUCCESS
          : exit_p(mrb, last) ? (int)mrb_fixnum(system_exit_status(mrb, last))
                              : EXIT_FAILURE;
@@ -183,6 +182,7 @@ int mrb_script_main(mrb_protect_error_func *body, void *data, int argc, char **a
     return EXIT_FAILURE;
   }
   signal(SIGPIPE, ignore_signal);
+  kernel_catch_signals(mrb);
   for (int i = 0; i < argc; i++) mrb_ary_push(mrb, GLOBAL("$*"), mrb_str_new_cstr(mrb, argv[i]));
   int status = kernel_run_to_end(mrb, body, data);
   mrb_close(mrb);
@@ -192,8 +192,7 @@ int mrb_script_main(mrb_protect_error_func *body, void *data, int argc, char **a
 void kernel_init_exit(mrb_state *mrb) {
   struct RClass *cls = mrb_define_class_id(mrb, MRB_SYM(SystemExit), E_EXCEPTION);
   struct RClass *process = mrb_module_get_id(mrb, MRB_SYM(Process));
-  mrb_define_class_id(mrb, MRB_SYM(Interrupt),
-                      mrb_define_class_id(mrb, MRB_SYM(SignalException), E_EXCEPTION));
+  kernel_init_signals(mrb);
   SET_STATE(MRB_SYM(at_exit), mrb_ary_new(mrb));
   METHOD(cls, "initialize", system_exit_initialize, MRB_ARGS_OPT(2));
   METHOD(cls, "status", system_exit_status, MRB_ARGS_NONE());

@@ -15,4 +15,4 @@ void mrb_rules_mruby_kernel_gem_init(mrb_state *mrb) {
   kernel_init_time(mrb);
 }
 
-void mrb_rules_mruby_kernel_gem_final(mrb_state *mrb) { fflush(stdout); }
+void mrb_rules_mruby_kernel_gem_final(mrb_state *mrb) { kernel_flush(stdout); }

@@ -64,7 +64,7 @@ static mrb_value read_once(mrb_state *mrb, mrb_value self, mrb_value length, mrb
   }
   if (s->in_memory) return mrb_nil_value();
   stream_flush(mrb, s);
-  if (s->io.fd == STDIN_FILENO) fflush(stdout);
+  if (s->io.fd == STDIN_FILENO) kernel_flush(stdout);
   mrb_value result = mrb_str_new(mrb, NULL, size);
   char *bytes = RSTRING_PTR(result);
   ssize_t count =

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,6 +92,17 @@ void kernel_init_dir(mrb_state *mrb);
 void kernel_init_env(mrb_state *mrb);
 void kernel_init_process(mrb_state *mrb);
 void kernel_init_spawn(mrb_state *mrb);
+/* signals.c */
+extern _Thread_local volatile sig_atomic_t kernel_in_stdio; /* Not 0 while a stream may be half written. */
+int kernel_flush(FILE *file);
+/* For the state that is the whole process. A host keeps its own handlers. */
+void kernel_catch_signals(mrb_state *mrb);
+void kernel_raise_pending_signal(mrb_state *mrb);
+/* The signal that an exception stands for, or 0. */
+int kernel_signal_of(mrb_state *mrb, mrb_value error);
+mrb_noreturn void kernel_die_of(int number);
+
+void kernel_init_signals(mrb_state *mrb);
 void kernel_init_exit(mrb_state *mrb);
 void kernel_init_require(mrb_state *mrb);
 void kernel_init_pp(mrb_state *mrb);

@@ -41,10 +41,11 @@ struct timespec kernel_interval(mrb_state *mrb, mrb_value seconds) {
 static mrb_value f_sleep(mrb_state *mrb, mrb_value self) {
   mrb_value seconds = mrb_nil_value();
   mrb_get_args(mrb, "|o", &seconds);
-  fflush(stdout);
-  while (mrb_nil_p(seconds)) pause();
+  kernel_flush(stdout);
+  kernel_raise_pending_signal(mrb);
+  while (mrb_nil_p(seconds) && pause()) kernel_raise_pending_signal(mrb);
   struct timespec asked = kernel_interval(mrb, seconds), left = asked;
-  TEMP_FAILURE_RETRY(nanosleep(&left, &left));
+  while (nanosleep(&left, &left) && errno == EINTR) kernel_raise_pending_signal(mrb);
   return mrb_int_value(mrb, asked.tv_sec + (asked.tv_nsec >= 500000000));
 }
 
@@ -57,6 +58,7 @@ int kernel_wait(mrb_state *mrb, int pid, int flags) {
   mrb_iv_set(mrb, result, MRB_SYM(pid), mrb_fixnum_value(pid));
   mrb_iv_set(mrb, result, MRB_SYM(status), mrb_fixnum_value(status));
   SET_GLOBAL("$?", result);
+  kernel_raise_pending_signal(mrb);
   return pid;
 }
 

@@ -92,7 +92,7 @@ static int start(const command *c) {
   }
   if (c->errors_to_output) posix_spawn_file_actions_adddup2(&actions, 1, 2);
   if (c->directory) posix_spawn_file_actions_addchdir_np(&actions, c->directory);
-  fflush(NULL);
+  kernel_flush(NULL);
   pid_t pid;
   int error = posix_spawnp(&pid, c->argv[0], &actions, NULL, c->argv, c->envp);
   posix_spawn_file_actions_destroy(&actions);
@@ -129,14 +129,14 @@ static mrb_value f_exec(mrb_state *mrb, mrb_value self) {
   kernel_args args = kernel_get_args(mrb, 1, -1);
   if (!mrb_nil_p(args.options)) mrb_raise(mrb, E_NOTIMP_ERROR, "exec takes no options");
   command c = parse_command(mrb, args.count, args.values, args.options, TRUE);
-  fflush(NULL);
+  kernel_flush(NULL);
   execvpe(c.argv[0], c.argv, c.envp);
   mrb_sys_fail(mrb, c.argv[0]);
 }
 
 static mrb_value f_fork(mrb_state *mrb, mrb_value self) {
   mrb_value block = kernel_get_args(mrb, 0, 0).block;
-  fflush(NULL);
+  kernel_flush(NULL);
   int pid = fork();
   if (pid < 0) mrb_sys_fail(mrb, "fork(2)");
   if (pid) return mrb_fixnum_value(pid);

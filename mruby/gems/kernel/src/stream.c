@@ -1,6 +1,7 @@
 /* Buffering, positioning and closing of streams. */
 #include "stream.h"
 
+#include <poll.h>
 #include <sys/wait.h>
 
 enum { READ_SIZE = 16384 };
@@ -11,9 +12,10 @@ static mrb_bool standard_p(int fd) { return fd <= STDERR_FILENO; }
 static int close_output(stream *s) {
   int fd = s->io.fd2 >= 0 ? s->io.fd2 : s->io.fd, failed;
   if (standard_p(fd)) {
-    failed = s->output && fflush(s->output);
+    failed = s->output && kernel_flush(s->output);
   } else {
-    failed = s->output ? fclose(s->output) : close(fd);
+    failed = s->output && kernel_flush(s->output);
+    failed |= s->output ? fclose(s->output) : close(fd);
   }
   s->output = NULL;
   *(s->io.fd2 >= 0 ? &s->io.fd2 : &s->io.fd) = -1;
@@ -111,6 +113,7 @@ stream *stream_readable(mrb_state *mrb, mrb_value self) {
 }
 
 stream *stream_writable(mrb_state *mrb, mrb_value self) {
+  kernel_raise_pending_signal(mrb);
   stream *s = stream_open(mrb, self);
   if (!s->io.writable) mrb_raise(mrb, E_IO_ERROR, "not opened for writing");
   return s;
@@ -139,8 +142,12 @@ stream_view stream_peek(mrb_state *mrb, mrb_value self, stream *s, size_t size) 
   while (s->end - s->start < size) {
     stream_flush(mrb, s);
     /* A prompt must show before the wait for its answer. */
-    if (s->io.fd == STDIN_FILENO) fflush(stdout);
+    if (s->io.fd == STDIN_FILENO) kernel_flush(stdout);
     reserve_input(mrb, s, READ_SIZE);
+    /* A signal interrupts poll, but not read. */
+    do {
+      kernel_raise_pending_signal(mrb);
+    } while (poll(&(struct pollfd){s->io.fd, POLLIN, 0}, 1, -1) < 0 && errno == EINTR);
     ssize_t count = read(s->io.fd, s->input + s->end, s->capacity - s->end);
     if (count == 0) break;
     if (count > 0) {
@@ -213,12 +220,15 @@ void stream_write(mrb_state *mrb, mrb_value self, stream *s, const char *bytes, 
     if (!s->output) mrb_sys_fail(mrb, NULL);
   }
   give_back_input(s);
-  if (s->output == stderr) fflush(stdout);
-  if (fwrite(bytes, 1, size, s->output) != size) mrb_sys_fail(mrb, NULL);
+  if (s->output == stderr) kernel_flush(stdout);
+  kernel_in_stdio++;
+  size_t written = fwrite(bytes, 1, size, s->output);
+  kernel_in_stdio--;
+  if (written != size) mrb_sys_fail(mrb, NULL);
 }
 
 void stream_flush(mrb_state *mrb, stream *s) {
-  if (s->output && fflush(s->output)) mrb_sys_fail(mrb, NULL);
+  if (s->output && kernel_flush(s->output)) mrb_sys_fail(mrb, NULL);
 }
 
 void stream_settle(mrb_state *mrb, stream *s) {

@@ -30,7 +30,7 @@ static mrb_value set(mrb_state *mrb, mrb_value self, ticks instant, time_zone zo
   ticks seconds = (instant - fraction) / NANOSECONDS;
   time_value time = {{(time_t)seconds, fraction}, zone, {0}};
   time_t shifted = (time_t)(seconds + zone.offset);
-  if (zone.kind == ZONE_LOCAL) tzset();
+  if (zone.kind == ZONE_LOCAL && getenv("TZ")) tzset(); /* Without TZ it would stat a file each time. */
   if (shifted != seconds + zone.offset ||
       !(zone.kind == ZONE_LOCAL ? localtime_r : gmtime_r)(&shifted, &time.fields)) {
     mrb_raise(mrb, E_RANGE_ERROR, "out of Time range");
