@@ -24,8 +24,18 @@ struct FloatDivision {
   double remainder;
 };
 
+// fmod, which glibc works out a bit at a time. With a whole quotient that is right, one fused step is exact.
+double truncated_remainder(double x, double y) {
+  double size = fabs(x), unit = fabs(y), ratio = size / unit;
+  if (ratio < 0x1p52 && isfinite(unit)) {
+    double rest = fma(-static_cast<double>(static_cast<int64_t>(ratio)), unit, size);
+    if (rest >= 0 && rest < unit) return copysign(rest, x);
+  }
+  return fmod(x, y);
+}
+
 FloatDivision divide_floats(double x, double y) {
-  double rest = fmod(x, y);
+  double rest = truncated_remainder(x, y);
   double whole = isinf(x) && !isinf(y) ? x : round((x - rest) / y);
   if (rest != 0 && (rest < 0) != (y < 0)) return {whole - 1, rest + y};
   return {whole, rest};

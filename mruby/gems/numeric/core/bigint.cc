@@ -1,7 +1,7 @@
 // Integer arithmetic in three tiers: mrb_int, a 128-bit magnitude held in the object, and libtommath.
 //
-// An object's digits come from mrb_malloc, so the collector knows of them. libtommath reads them in place,
-// and what it allocates itself is copied and freed before anything can raise.
+// An object's digits follow it in its slot, or come from mrb_malloc so that the collector knows of them.
+// libtommath reads them in place, and what it allocates itself is copied and freed before anything can raise.
 #include <string.h>
 #include <algorithm>
 #include <iterator>
@@ -9,6 +9,8 @@
 #include <tommath.h>
 
 #include "numbers.h"
+
+#include <mruby/heap.h>
 
 struct RBigint {
   MRB_OBJECT_HEADER;
@@ -80,10 +82,24 @@ class View {
 
 int digit_count(mrb_value x) { return mrb_integer_p(x) || bigint_of(x)->used == 0 ? 3 : bigint_of(x)->used; }
 
-RBigint* allocate(mrb_state* mrb) {
-  RBigint* big = reinterpret_cast<RBigint*>(mrb_obj_alloc(mrb, MRB_TT_BIGINT, mrb->integer_class));
+mp_digit* embedded_digits(RBigint* big) { return reinterpret_cast<mp_digit*>(big + 1); }
+
+inline RBigint* allocate(mrb_state* mrb, size_t digits = 0) {
+  auto* big =
+      static_cast<RBigint*>(mrb_heap_alloc(mrb, sizeof(RBigint) + digits * sizeof(mp_digit), MRB_TT_BIGINT,
+                                           mrb->integer_class, MRB_FL_OBJ_IS_FROZEN, 0));
   big->used = 0;
-  MRB_SET_FROZEN_FLAG(big);
+  mrb_gc_arena_push(mrb, big);
+  return big;
+}
+
+// An Integer yet to be worked out, with room for that many digits.
+RBigint* allocate_with_digits(mrb_state* mrb, size_t count) {
+  bool fits = sizeof(RBigint) + count * sizeof(mp_digit) <= MRB_SLOT_MAX;
+  RBigint* big = allocate(mrb, fits ? count : 0);
+  if (!fits) mrb_gc_needs_free(big);
+  big->digits =
+      fits ? embedded_digits(big) : static_cast<mp_digit*>(mrb_malloc(mrb, count * sizeof(mp_digit)));
   return big;
 }
 
@@ -106,60 +122,41 @@ uint128 low_magnitude(const mp_int* n) {
   return magnitude;
 }
 
-// Moves libtommath's result into `big` without raising; false when memory ran out.
-bool take(mrb_state* mrb, RBigint* big, mp_int* n, mp_err status) {
-  bool stored = status == MP_OKAY;
-  if (stored && fits_wide(n)) {
-    store_wide(big, low_magnitude(n), n->sign == MP_NEG);
-  } else if (stored) {
-    void* digits = mrb_malloc_simple(mrb, n->used * sizeof(mp_digit));
-    stored = digits != nullptr;
-    if (stored) {
-      big->digits = static_cast<mp_digit*>(memcpy(digits, n->dp, n->used * sizeof(mp_digit)));
-      big->used = n->used;
-      big->negative = n->sign == MP_NEG;
-    }
+// Makes an Integer of `result`, which is in the digits of `big`.
+mrb_value finish(mrb_state* mrb, RBigint* big, const mp_int* result) {
+  big->negative = result->sign == MP_NEG;
+  if (!fits_wide(result)) {
+    big->used = result->used;
+    return mrb_obj_value(big);
   }
-  mp_clear(n);
-  return stored;
+  uint128 magnitude = low_magnitude(result);
+  if (big->digits != embedded_digits(big)) mrb_free(mrb, big->digits);
+  return int_from_magnitude(mrb, magnitude, big->negative);
 }
 
-mrb_value normalize(mrb_state* mrb, RBigint* big, bool stored) {
-  if (!stored) mrb_exc_raise(mrb, mrb_obj_value(mrb->nomem_err));
-  mrb_value x = mrb_obj_value(big);
-  Wide wide;
-  if (!read_wide(x, &wide) || !fits_int(wide.magnitude, wide.negative)) return x;
-  return mrb_int_value(mrb, static_cast<mrb_int>(wide.twos_complement()));
-}
-
-// Runs a libtommath operation on a result that the library allocates.
-template <class Operation>
-mrb_value compute(mrb_state* mrb, int capacity, Operation operation) {
-  RBigint* big = allocate(mrb);
-  mp_int result = {};
-  mp_err status = mp_init_size(&result, capacity);
-  if (status == MP_OKAY) status = operation(&result);
-  return normalize(mrb, big, take(mrb, big, &result, status));
-}
-
-// Runs a one-pass operation straight into the object's digits, saving a copy. It must be one that leaves
-// its result's buffer alone when that holds `capacity` digits, and so cannot fail.
+// Runs an operation straight into the object's digits. It must be one that leaves its result's buffer alone
+// when that holds `capacity` digits, and so cannot fail.
 template <class Operation>
 mrb_value compute_in_place(mrb_state* mrb, int capacity, Operation operation) {
-  RBigint* big = allocate(mrb);
-  mp_int result = {};
-  result.dp = static_cast<mp_digit*>(mrb_malloc(mrb, capacity * sizeof(mp_digit)));
-  result.alloc = capacity;
-  mp_err status = operation(&result);
-  if (fits_wide(&result)) {
-    store_wide(big, low_magnitude(&result), result.sign == MP_NEG);
-    mrb_free(mrb, result.dp);
-  } else {
-    big->digits = result.dp;
-    big->used = result.used;
-    big->negative = result.sign == MP_NEG;
-  }
-  return normalize(mrb, big, status == MP_OKAY);
+  RBigint* big = allocate_with_digits(mrb, capacity);
+  mp_int result = {0, capacity, MP_ZPOS, big->digits};
+  [[maybe_unused]] mp_err status = operation(&result);
+  return finish(mrb, big, &result);
+}
+
+// Runs a libtommath operation on a result that the library allocates, and that has at most `capacity` digits.
+template <class Operation>
+mrb_value compute(mrb_state* mrb, int capacity, Operation operation) {
+  mp_err status;
+  mrb_value x = compute_in_place(mrb, capacity, [&](mp_int* copy) {
+    mp_int result = {};
+    if ((status = mp_init_size(&result, capacity)) == MP_OKAY) status = operation(&result);
+    if (status == MP_OKAY) status = mp_copy(&result, copy);
+    mp_clear(&result);
+    return status;
+  });
+  if (status != MP_OKAY) mrb_exc_raise(mrb, mrb_obj_value(mrb->nomem_err));
+  return x;
 }
 
 mrb_value combine(mrb_state* mrb, mrb_value x, mrb_value y,
@@ -205,10 +202,63 @@ bool is_one_digit(mrb_value x) {
   return mrb_fixnum_p(x) && mrb_fixnum(x) >= 0 && mrb_fixnum(x) <= mrb_int{MP_MASK};
 }
 
+// Divides by multiplying (Möller and Granlund). The divisor's top bit is set, and the quotient fits a word.
+struct Reciprocal {
+  uint64_t divisor, inverse;
+
+  explicit Reciprocal(uint64_t divisor) : divisor(divisor), inverse(~uint128{0} / divisor) {}
+
+  uint64_t divide(uint128 dividend) const {
+    uint128 estimate = uint128{inverse} * static_cast<uint64_t>(dividend >> 64) + dividend;
+    uint64_t whole = (estimate >> 64) + 1, rest = static_cast<uint64_t>(dividend) - whole * divisor;
+    uint64_t over = -static_cast<uint64_t>(rest > static_cast<uint64_t>(estimate));
+    return whole + over + (rest + (over & divisor) >= divisor);
+  }
+};
+
+// A borrow is kept apart from the chain of carries, so that the next product need not wait for it.
+inline mp_digit subtract_multiple(mp_digit* from, const mp_digit* digits, int length, mp_digit factor) {
+  int64_t carry = 0;
+  for (int i = 0; i < length; i++) {
+    uint128 product = uint128{factor << (64 - MP_DIGIT_BIT)} * digits[i];
+    int64_t difference = from[i] - (static_cast<uint64_t>(product) >> (64 - MP_DIGIT_BIT)) + carry;
+    from[i] = difference & MP_MASK;
+    carry = (difference >> MP_DIGIT_BIT) - static_cast<int64_t>(product >> 64);
+  }
+  return -carry;
+}
+
+mp_err multiply_by_digit(const mp_int* n, mp_digit factor, mp_int* result) {
+  mp_digit carry = 0, *out = result->dp;
+  int length = n->used;
+  for (const mp_digit *digit = n->dp, *end = digit + length; digit != end; digit++) {
+    uint128 product = uint128{factor << (64 - MP_DIGIT_BIT)} * *digit;
+    mp_digit sum = (static_cast<uint64_t>(product) >> (64 - MP_DIGIT_BIT)) + carry;
+    *out++ = sum & MP_MASK;
+    carry = static_cast<uint64_t>(product >> 64) + (sum >> MP_DIGIT_BIT);
+  }
+  *out = carry;
+  result->used = length + 1;
+  result->sign = n->sign;
+  mp_clamp(result);
+  return MP_OKAY;
+}
+
 Division divide_by_digit(mrb_state* mrb, mrb_value x, mp_digit divisor) {
   mp_digit rest = 0;
-  mrb_value whole =
-      compute(mrb, 1, [&](mp_int* result) { return mp_div_d(View(x).get(), divisor, result, &rest); });
+  mrb_value whole = compute_in_place(mrb, digit_count(x), [&](mp_int* result) {
+    View dividend(x);
+    int shift = __builtin_clzll(divisor);
+    Reciprocal by(divisor << shift);
+    for (int i = result->used = dividend.get()->used; i-- > 0;) {
+      uint128 top = (uint128{rest} << MP_DIGIT_BIT | dividend.get()->dp[i]);
+      result->dp[i] = by.divide(top << shift);
+      rest = static_cast<mp_digit>(top) - result->dp[i] * divisor;
+    }
+    result->sign = dividend.get()->sign;
+    mp_clamp(result);
+    return MP_OKAY;
+  });
   return {whole, int_from_magnitude(mrb, rest, int_sign(x) < 0)};
 }
 
@@ -256,13 +306,7 @@ Division long_division(mrb_state* mrb, mrb_value x, mrb_value y) {
     // The estimate is at most two too large.
     mp_digit digit =
         std::min<mp_digit>((uint128{u[length]} << MP_DIGIT_BIT | u[length - 1]) / v[length - 1], MP_MASK);
-    mp_digit borrow = 0;
-    for (int i = 0; i < length; i++) {
-      uint128 product = uint128{digit} * v[i] + borrow;
-      mp_digit difference = u[i] - (static_cast<mp_digit>(product) & MP_MASK);
-      u[i] = difference & MP_MASK;
-      borrow = static_cast<mp_digit>(product >> MP_DIGIT_BIT) + (difference >> 63);
-    }
+    mp_digit borrow = digit ? subtract_multiple(u, v, length, digit) : 0;
     for (int64_t top = u[length] - borrow; top < 0; digit--) {
       mp_digit carry = 0;
       for (int i = 0; i < length; i++) {
@@ -401,8 +445,9 @@ mrb_value int_multiply(mrb_state* mrb, mrb_value x, mrb_value y) {
   if (is_one_digit(x)) std::swap(x, y);
   if (is_fixnum(y, 1)) return x;
   if (is_one_digit(y)) {
-    return compute_in_place(mrb, digit_count(x) + 1,
-                            [&](mp_int* result) { return mp_mul_d(View(x).get(), mrb_fixnum(y), result); });
+    return compute_in_place(mrb, digit_count(x) + 1, [&](mp_int* result) {
+      return multiply_by_digit(View(x).get(), mrb_fixnum(y), result);
+    });
   }
   if (int_magnitude_bits(x) + int_magnitude_bits(y) > kMaxIntegerBits)
     mrb_int_overflow(mrb, "multiplication");
@@ -426,8 +471,8 @@ Division int_divide_truncating(mrb_state* mrb, mrb_value x, mrb_value y) {
   }
   mrb_int bits = int_magnitude_bits(x);
   if (bits < int_magnitude_bits(y)) return {fixnum(0), x};
-  if (bits <= kLongDivisionBits) return long_division(mrb, x, y);
   if (is_one_digit(y)) return divide_by_digit(mrb, x, mrb_fixnum(y));
+  if (bits <= kLongDivisionBits) return long_division(mrb, x, y);
   Division result = split_division(mrb, int_abs(mrb, x), int_abs(mrb, y));
   if (int_sign(x) != int_sign(y)) result.quotient = int_negate(mrb, result.quotient);
   if (int_sign(x) < 0) result.remainder = int_negate(mrb, result.remainder);
@@ -471,8 +516,21 @@ mrb_value int_shift(mrb_state* mrb, mrb_value x, mrb_int left) {
   }
   if (!wide.negative && bits + left <= 128)
     return int_from_magnitude(mrb, magnitude_window(View(x).get(), -left), false);
-  return compute(mrb, digit_count(x),
-                 [&](mp_int* result) { return mp_signed_rsh(View(x).get(), -left, result); });
+  if (wide.negative) {
+    mrb_value complement = int_shift(mrb, int_subtract(mrb, fixnum(-1), x), left);
+    return int_subtract(mrb, fixnum(-1), complement);
+  }
+  int dropped = -left / MP_DIGIT_BIT, offset = -left % MP_DIGIT_BIT, kept = digit_count(x) - dropped;
+  return compute_in_place(mrb, kept, [&](mp_int* result) {
+    const mp_digit* from = bigint_of(x)->digits + dropped;
+    mp_digit* to = result->dp;
+    for (int i = 0; i + 1 < kept; i++)
+      to[i] = (from[i] >> offset | from[i + 1] << (MP_DIGIT_BIT - offset)) & MP_MASK;
+    to[kept - 1] = from[kept - 1] >> offset;
+    result->used = kept;
+    mp_clamp(result);
+    return MP_OKAY;
+  });
 }
 
 // x modulo 2**bits.
@@ -493,7 +551,7 @@ mrb_value int_power_modulo(mrb_state* mrb, mrb_value base, mrb_value exponent, m
     }
     result = mrb_int_value(mrb, product);
   } else {
-    result = compute(mrb, 1, [&](mp_int* out) {
+    result = compute(mrb, digit_count(size), [&](mp_int* out) {
       return mp_exptmod(View(base).get(), View(exponent).get(), View(size).get(), out);
     });
   }
@@ -504,15 +562,18 @@ mrb_value int_power_modulo(mrb_state* mrb, mrb_value base, mrb_value exponent, m
 
 void mrb_gc_free_bint(mrb_state* mrb, RBasic* object) {
   RBigint* big = reinterpret_cast<RBigint*>(object);
-  if (big->used) mrb_free(mrb, big->digits);
+  if (big->used && big->digits != numeric::embedded_digits(big)) mrb_free(mrb, big->digits);
 }
 
-size_t mrb_bint_memsize(mrb_value x) { return numeric::bigint_of(x)->used * sizeof(mp_digit); }
+size_t mrb_bint_memsize(mrb_value x) {
+  RBigint* big = numeric::bigint_of(x);
+  return big->digits == numeric::embedded_digits(big) ? 0 : big->used * sizeof(mp_digit);
+}
 
 void mrb_bint_copy(mrb_state* mrb, mrb_value to, mrb_value from) {
   RBigint *copy = numeric::bigint_of(to), *source = numeric::bigint_of(from);
   if (source->used) {
-    size_t size = mrb_bint_memsize(from);
+    size_t size = source->used * sizeof(mp_digit);
     copy->digits = static_cast<mp_digit*>(mrb_malloc(mrb, size));
     memcpy(copy->digits, source->digits, size);
   } else {

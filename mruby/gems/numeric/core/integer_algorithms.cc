@@ -166,14 +166,17 @@ mrb_value int_sqrt(mrb_state* mrb, mrb_value x) {
   return int_compare(int_multiply(mrb, root, root), x) > 0 ? int_subtract(mrb, root, fixnum(1)) : root;
 }
 
-// x / y as a Float, also when neither fits one.
+// x / y as a Float, also when neither fits one. Both are cut short as CRuby cuts them, for the same last
+// digit.
 double int_ratio(mrb_state* mrb, mrb_value x, mrb_value y) {
   double top = int_to_double(x);
-  if (is_fixnum(y, 0) || (mrb_fixnum_p(y) && isfinite(top))) return top / int_to_double(y);
-  mrb_int scale = int_magnitude_bits(x) - int_magnitude_bits(y) - 60;
-  Division scaled = int_divide(mrb, int_shift(mrb, int_abs(mrb, x), std::max<mrb_int>(-scale, 0)),
-                               int_shift(mrb, int_abs(mrb, y), std::max<mrb_int>(scale, 0)));
-  double size = ldexp(static_cast<double>(mrb_integer(scaled.quotient) | int_sign(scaled.remainder)), scale);
+  bool exact_divisor = int_magnitude_bits(y) <= 53 || (mrb_fixnum_p(y) && !mrb_fixnum_p(x));
+  if (is_fixnum(y, 0) || (exact_divisor && isfinite(top))) return top / int_to_double(y);
+  mrb_int top_shift = 128 - int_magnitude_bits(x), bottom_shift = 64 - int_magnitude_bits(y);
+  mrb_value scaled = int_divide(mrb, int_shift(mrb, int_abs(mrb, x), top_shift),
+                                int_shift(mrb, int_abs(mrb, y), bottom_shift))
+                         .quotient;
+  double size = ldexp(int_to_double(scaled), bottom_shift - top_shift);
   return (int_sign(x) < 0) != (int_sign(y) < 0) ? -size : size;
 }
 

@@ -37,29 +37,30 @@ mrb_value round_exact(mrb_state* mrb, mrb_value x, mrb_int digits, Rounding mode
                       scale);
 }
 
-// x * scale as a whole number. The product has been rounded once already, so a neighbouring candidate is
-// scaled back and compared with x itself.
+// x * scale as a whole number. The product has been rounded once already, so in the cases where CRuby does, a
+// neighbouring candidate is scaled back and compared with x itself.
 double round_scaled(double x, double scale, Rounding mode) {
-  if (signbit(x)) {
-    return -round_scaled(-x, scale,
-                         mode == Rounding::kFloor  ? Rounding::kCeil
-                         : mode == Rounding::kCeil ? Rounding::kFloor
-                                                   : mode);
-  }
   double scaled = x * scale;
+  if (mode == Rounding::kTruncate) mode = signbit(x) ? Rounding::kCeil : Rounding::kFloor;
+  if (signbit(x) && mode >= Rounding::kHalfUp) {
+    double size = round_scaled(-x, scale, mode);
+    return size == 0 && mode == Rounding::kHalfDown && round(scaled) != 0 ? 0 : -size;
+  }
   if (scale == 1 && scaled == floor(scaled)) return scaled;
   switch (mode) {
     case Rounding::kFloor:
-    case Rounding::kTruncate:
       return floor(scaled) + ((floor(scaled) + 1) / scale <= x);
     case Rounding::kCeil:
-      return ceil(scaled) - ((ceil(scaled) - 1) / scale >= x);
+      return ceil(scaled);
     case Rounding::kHalfUp:
       return round(scaled) + ((round(scaled) + 0.5) / scale <= x);
     case Rounding::kHalfDown:
       return round(scaled) - ((round(scaled) - 0.5) / scale >= x);
     default:
-      return (floor(scaled) + 0.5) / scale == x ? floor(scaled) + fmod(floor(scaled), 2) : round(scaled);
+      double whole, fraction = modf(x, &whole) * scale;
+      double below = whole * scale + floor(fraction), rest = fraction - floor(fraction);
+      bool tie = rest == 0.5 || (below + 0.5) / scale <= x;
+      return whole * scale + (floor(fraction) + (rest > 0.5 ? 1 : tie ? fmod(below, 2) : 0));
   }
 }
 

@@ -63,9 +63,7 @@ mrb_value make_plan(mrb_state* mrb, mrb_value first) {
 // The next number of a plan, or nil.
 mrb_value advance(mrb_state* mrb, mrb_value plan) {
   if (!mrb_array_p(plan) || RARRAY_LEN(plan) != kPlanSize) mrb_raise(mrb, E_TYPE_ERROR, "not a step plan");
-  mrb_value fields[kPlanSize];
-  std::copy_n(RARRAY_PTR(plan), kPlanSize, fields);
-  auto field = [&](PlanField at) { return fields[at]; };
+  auto field = [&](PlanField at) { return mrb_ary_entry(plan, at); };
   mrb_int index = mrb_as_int(mrb, field(kIndex));
   mrb_ary_set(mrb, plan, kIndex, fixnum(index + 1));
   bool descending = mrb_test(field(kDescending)), exclusive = mrb_test(field(kExclusive));

@@ -10,7 +10,9 @@
 namespace numeric {
 namespace {
 
-using Twister = std::mt19937;
+// std::mt19937, in words of 32 bits and not 64.
+using Twister = std::mersenne_twister_engine<uint32_t, 32, 624, 397, 31, 0x9908b0df, 11, 0xffffffff, 7,
+                                             0x9d2c5680, 15, 0xefc60000, 18, 1812433253>;
 
 const mrb_data_type kTwisterType = {"Random", mrb_free};
 
@@ -287,9 +289,8 @@ mrb_value shuffle_in_place(mrb_state* mrb, mrb_value array) {
   for (mrb_int i = length; i > 1; i--) {
     mrb_int j = source.below(mrb, i);
     if (RARRAY_LEN(array) != length) mrb_raise(mrb, E_RUNTIME_ERROR, "modified during shuffle");
-    mrb_value last = RARRAY_PTR(array)[i - 1];
-    mrb_ary_set(mrb, array, i - 1, RARRAY_PTR(array)[j]);
-    mrb_ary_set(mrb, array, j, last);
+    mrb_ary_modify(mrb, mrb_ary_ptr(array));
+    std::swap(RARRAY_PTR(array)[i - 1], RARRAY_PTR(array)[j]);
   }
   return array;
 }
