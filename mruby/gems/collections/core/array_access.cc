@@ -1,4 +1,8 @@
 // Array: creating, reading, writing, adding and removing by position.
+#include <string.h>
+
+#include <algorithm>
+
 #include "array.h"
 
 namespace collections {
@@ -12,7 +16,13 @@ mrb_value subarray(mrb_state* mrb, mrb_value array, mrb_int start, mrb_int count
 namespace {
 
 void fill_with(mrb_value* out, mrb_int count, mrb_value value) {
-  for (mrb_int i = 0; i < count; i++) out[i] = value;
+  constexpr mrb_int kRun = 64;
+  for (mrb_int i = 0; i < count && i < kRun; i++) out[i] = value;
+  // Runs double up to a size that stays in the cache.
+  for (mrb_int done = kRun, run; done < count; done += run) {
+    run = std::min({done, count - done, 16 * kRun});
+    memcpy(out + done, out, run * sizeof(mrb_value));
+  }
 }
 
 mrb_value create(mrb_state* mrb, mrb_value type, Rest values) {

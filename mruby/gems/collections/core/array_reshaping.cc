@@ -1,6 +1,8 @@
 // Array: reordering, joining, flattening and printing.
 #include <string.h>
 
+#include <algorithm>
+
 #include "array.h"
 
 namespace collections {
@@ -110,7 +112,11 @@ mrb_value reverse_in_place(mrb_state* mrb, mrb_value self) {
   return self;
 }
 
-mrb_value reverse(mrb_state* mrb, mrb_value self) { return reverse_in_place(mrb, copy_of(mrb, self)); }
+mrb_value reverse(mrb_state* mrb, mrb_value self) {
+  mrb_value result = unfilled_array(mrb, length(self));
+  std::reverse_copy(elements(self), elements(self) + length(self), elements(result));
+  return result;
+}
 
 // How many elements move from the front to the back.
 mrb_int rotation(mrb_state* mrb, mrb_value self, Optional count) {

@@ -193,7 +193,7 @@ mrb_value drop_while(mrb_state* mrb, mrb_value self, Block block) {
 
 mrb_value uniq(mrb_state* mrb, mrb_value self, Block block) {
   if (length(self) < 2) return copy_of(mrb, self);
-  mrb_value seen = mrb_hash_new(mrb);
+  mrb_value seen = new_hash_for(mrb, length(self));
   return filter(mrb, self, [&](mrb_value element) {
     return add_key(mrb, seen, block ? yield(mrb, block, element) : element);
   });

@@ -36,6 +36,23 @@ mrb_value iterate(mrb_state* mrb, Items items, Visitor visit, Rest arguments) {
   return visit_call(mrb, source, MRB_SYM(each), arguments, visit);
 }
 
+bool iterate_by_name(mrb_state* mrb, mrb_value receiver, mrb_sym name, Visitor visit) {
+  bool counts = mrb_array_p(receiver)
+                    ? name == MRB_SYM(each) || name == MRB_SYM(each_index) ||
+                          (name == MRB_SYM(each_with_index) && has_builtin_each(mrb, receiver))
+                    : mrb_fixnum_p(receiver) && name == MRB_SYM(times);
+  if (!counts || !mrb_vm_builtin_p(mrb, receiver, name)) return false;
+  int arena = mrb_gc_arena_save(mrb);
+  bool with_element = name == MRB_SYM(each) || name == MRB_SYM(each_with_index);
+  mrb_int count = name == MRB_SYM(each_with_index) ? 2 : 1;
+  for (mrb_int i = 0; i < (mrb_fixnum_p(receiver) ? mrb_fixnum(receiver) : length(receiver)); i++) {
+    const mrb_value both[] = {with_element ? elements(receiver)[i] : fixnum(i), fixnum(i)};
+    if (!visit({count, both})) break;
+    mrb_gc_arena_restore(mrb, arena);
+  }
+  return true;
+}
+
 mrb_value visit_call(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest values, Visitor visit) {
   return mrb_vm_iterate(mrb, receiver, name, values.size, values.values, values.keywords, visit_until_refused,
                         &visit);

@@ -35,6 +35,16 @@ bool any(mrb_state* mrb, Items items, Optional pattern, Block block) {
   return !counts_to<true, 0>(mrb, items, pattern, block);
 }
 
+Optional on_fixnums(mrb_state* mrb, mrb_sym name, mrb_value a, mrb_value b) {
+  if (!mrb_fixnum_p(a) || !mrb_fixnum_p(b)) return {};
+  mrb_int x = mrb_fixnum(a), y = mrb_fixnum(b), product;
+  if (name == MRB_OPSYM(mul) && !__builtin_mul_overflow(x, y, &product) && FIXABLE(product))
+    return {fixnum(product)};
+  if (name == MRB_OPSYM(xor)) return {fixnum(x ^ y)};
+  if (name == MRB_OPSYM(or)) return {fixnum(x | y)};
+  return {};
+}
+
 mrb_value inject(mrb_state* mrb, Items items, Optional memo, Optional operation, Block block) {
   if (!operation && !block) {
     if (!memo) mrb_argnum_error(mrb, 0, 1, 2);
@@ -54,11 +64,14 @@ mrb_value inject(mrb_state* mrb, Items items, Optional memo, Optional operation,
     });
     return memo.or_nil();
   }
+  bool builtin = name != 0 && mrb_vm_builtin_p(mrb, fixnum(0), name);
   for_each(mrb, items, [&](mrb_value item) {
     if (!memo) {
       memo.value = item;
     } else if (name == 0) {
       memo.value = yield(mrb, block, memo.value, item);
+    } else if (Optional quick = builtin ? on_fixnums(mrb, name, memo.value, item) : Optional{}) {
+      memo = quick;
     } else {
       memo.value = mrb_vm_send(mrb, nil(), memo.value, name, 1, &item, false, nil());
     }
@@ -71,13 +84,16 @@ struct Summation {
   mrb_value total;
   mrb_float error = 0;
 
+  mrb_float add_floats(mrb_float a, mrb_float b) {
+    mrb_float next = a + b;
+    if (isfinite(next)) error += fabs(a) >= fabs(b) ? (a - next) + b : (b - next) + a;
+    return next;
+  }
+
   void take(mrb_state* mrb, mrb_value term) {
     if (mrb_float_p(total) ? mrb_float_p(term) || is_exact(term) : mrb_float_p(term) && is_exact(total)) {
       mrb_float a = as_float(mrb, total);
-      mrb_float b = as_float(mrb, term);
-      mrb_float next = a + b;
-      if (isfinite(next)) error += fabs(a) >= fabs(b) ? (a - next) + b : (b - next) + a;
-      total = mrb_heap_float(mrb, next);
+      total = mrb_heap_float(mrb, add_floats(a, as_float(mrb, term)));
     } else {
       total = add(mrb, result(mrb), term);
       error = 0;
@@ -263,11 +279,19 @@ mrb_value sum(mrb_state* mrb, Items items, Optional initial, Block block) {
   mrb_int i = 0;
   if (mrb_fixnum_p(total) && !(mrb->redefined & MRB_REDEFINED_INTEGER)) {
     mrb_int small = mrb_fixnum(total);
-    for (; i < length(array) && mrb_fixnum_p(elements(array)[i]) && FIXABLE(small); i++)
-      small += mrb_fixnum(elements(array)[i]);
+    for (const mrb_value* terms = elements(array);
+         i < length(array) && mrb_fixnum_p(terms[i]) && FIXABLE(small); i++)
+      small += mrb_fixnum(terms[i]);
     total = mrb_int_value(mrb, small);
   }
   Summation summation{total};
+  if (i < length(array)) summation.take(mrb, elements(array)[i++]);
+  if (mrb_float_p(summation.total)) {
+    mrb_float running = mrb_float(summation.total);
+    for (; i < length(array) && mrb_float_p(elements(array)[i]); i++)
+      running = summation.add_floats(running, mrb_float(elements(array)[i]));
+    summation.total = mrb_heap_float(mrb, running);
+  }
   for (; i < length(array); i++) summation.take(mrb, elements(array)[i]);
   return summation.result(mrb);
 }

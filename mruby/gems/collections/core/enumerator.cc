@@ -2,6 +2,9 @@
 #include <math.h>
 #include <mruby/collections/table.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "enumerable.h"
 
 namespace collections {
@@ -137,6 +140,13 @@ mrb_value each(mrb_state* mrb, mrb_value self, Rest more, Block block) {
   return new_enumerator(mrb, mrb_obj_class(mrb, self), call.receiver, call.name, values, nil());
 }
 
+// Whether the call is one of the common ones that do not keep their block.
+bool only_yields(mrb_state* mrb, const Call& call) {
+  const mrb_sym names[] = {MRB_SYM(each), MRB_SYM(map), MRB_SYM(select), MRB_SYM(times), MRB_SYM(each_char)};
+  return !mrb_object_p(call.receiver) && std::count(std::begin(names), std::end(names), call.name) &&
+         mrb_vm_builtin_p(mrb, call.receiver, call.name);
+}
+
 // The block that `relay` passes on. It holds [the caller's block, its second argument].
 template <bool counting>
 mrb_value yield_with_second(mrb_state* mrb, mrb_value) {
@@ -150,6 +160,19 @@ mrb_value yield_with_second(mrb_state* mrb, mrb_value) {
 // its block, as `chunk` does.
 template <bool counting>
 mrb_value relay(mrb_state* mrb, mrb_value self, Block block, mrb_value second) {
+  if (Call call = call_of(mrb, self); mrb_vm_builtin_p(mrb, self, MRB_SYM(each)) && only_yields(mrb, call)) {
+    auto pass = [&](Rest values) {
+      mrb_value given = counting ? std::exchange(second, add(mrb, second, fixnum(1))) : second;
+      return yield(mrb, block, packed(mrb, values), given);
+    };
+    if (call.name != MRB_SYM(map) || !mrb_array_p(call.receiver) || call.values.size > 0)
+      return send_with(mrb, call.receiver, call.name, call.values, pass);
+    mrb_value result = mrb_ary_new_capa(mrb, length(call.receiver));
+    for_each(mrb, {call.receiver, true}, [&](mrb_value item) {
+      mrb_ary_push(mrb, result, pass({1, &item}));
+    });
+    return result;
+  }
   mrb_value state = pair(mrb, block.kept(mrb), second);
   Block relayed{mrb_obj_value(mrb_proc_new_cfunc_with_env(mrb, yield_with_second<counting>, 1, &state))};
   return send_all(mrb, self, MRB_SYM(each), {}, relayed);
@@ -254,7 +277,10 @@ mrb_value generated(mrb_state* mrb, RClass* type, Producer producer, Recipe reci
 
 Optional iterate_generated(mrb_state* mrb, mrb_value enumerator, Visitor visit) {
   mrb_value call = mrb_object_p(enumerator) ? mrb_iv_get(mrb, enumerator, MRB_SYM(__call)) : nil();
-  if (!mrb_array_p(call) || length(call) != kArguments || !mrb_object_p(elements(call)[kReceiver])) return {};
+  if (!mrb_array_p(call) || length(call) != kArguments) return {};
+  if (mrb_value receiver = elements(call)[kReceiver]; !mrb_object_p(receiver))
+    return iterate_by_name(mrb, receiver, mrb_symbol(elements(call)[kName]), visit) ? Optional{receiver}
+                                                                                    : Optional{};
   if (!identical(elements(call)[kName], mrb_symbol_value(MRB_SYM(each)))) return {};
   mrb_value recipe = mrb_iv_get(mrb, elements(call)[kReceiver], MRB_SYM(__recipe));
   if (!mrb_array_p(recipe)) return {};

@@ -4,7 +4,7 @@
 namespace collections {
 namespace {
 
-enum Slot { kCursor, kAhead, kFeed, kResult, kSlots };
+enum Slot { kCursor, kAhead, kFeed, kResult, kCall, kSize, kSlots };
 
 mrb_value take_feed(mrb_state* mrb, mrb_value self) {
   mrb_value feed = slot_of(self, kFeed);
@@ -135,7 +135,8 @@ Optional next_or_none(mrb_state* mrb, mrb_value enumerator) {
 }
 
 void define_external_enumeration(const Methods& enumerator, mrb_state* mrb) {
-  const mrb_sym slots[kSlots] = {MRB_SYM(__cursor), MRB_SYM(__ahead), MRB_SYM(__feed), MRB_SYM(__result)};
+  const mrb_sym slots[kSlots] = {MRB_SYM(__cursor), MRB_SYM(__ahead), MRB_SYM(__feed),
+                                 MRB_SYM(__result), MRB_SYM(__call),  MRB_SYM(__size)};
   mrb_class_declare_ivars(mrb, enumerator_class(mrb), slots, kSlots);
   enumerator.define<next>(MRB_SYM(next));
   enumerator.define<next_values>(MRB_SYM(next_values));

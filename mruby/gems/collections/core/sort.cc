@@ -1,8 +1,10 @@
-// Sorting: a radix sort when every key is an Integer or every key is a Float, else a merge sort.
+// Sorting: a radix sort when the keys are all Integers, all Floats or all Strings, else a merge sort.
 // Neither reads outside its input, however inconsistent a comparison is. Scratch space is an Array or a
 // String, so that a comparison may raise or collect garbage.
 #include <mruby/collections/support.h>
 #include <string.h>
+
+#include <algorithm>
 
 namespace collections {
 namespace {
@@ -75,21 +77,60 @@ bool rank(const mrb_value* keys, const mrb_value* values, mrb_int size, Ranked* 
   return true;
 }
 
-bool sort_numerically(mrb_state* mrb, mrb_value array, mrb_value keys) {
+// Returns whichever half of the buffer ends up sorted.
+Ranked* sort_ranked(Ranked* buffer, mrb_int size) {
+  if (size > kRadixThreshold) return radix_sort(buffer, size, buffer + size);
+  merge_sort(buffer, size, buffer + size, [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
+  return buffer;
+}
+
+bool is_plain_string(mrb_state* mrb, mrb_value key) {
+  return mrb_string_p(key) && mrb_basic_ptr(key)->c == mrb->string_class;
+}
+
+// Ranks Strings by the eight bytes after those that all share. The values are their positions.
+bool rank_strings(mrb_state* mrb, const mrb_value* keys, mrb_int size, Ranked* out) {
+  const char* first = RSTRING_PTR(keys[0]);
+  mrb_int shared = RSTRING_LEN(keys[0]);
+  for (mrb_int i = 0; i < size; i++) {
+    if (!is_plain_string(mrb, keys[i])) return false;
+    shared = std::mismatch(first, first + shared, RSTRING_PTR(keys[i]), RSTRING_END(keys[i])).first - first;
+  }
+  for (mrb_int i = 0; i < size; i++) {
+    const auto* bytes = reinterpret_cast<const uint8_t*>(RSTRING_PTR(keys[i]));
+    uint64_t rank = 0;
+    for (mrb_int at = shared; at < shared + 8; at++)
+      rank = rank << 8 | (at < RSTRING_LEN(keys[i]) ? bytes[at] : 0);
+    out[i] = {rank, fixnum(i)};
+  }
+  return true;
+}
+
+// Orders the Strings that have the same rank, and turns positions into values.
+void settle_ties(mrb_state* mrb, Ranked* sorted, Ranked* scratch, mrb_value keys, mrb_value array) {
+  auto after = [&](const Ranked& a, const Ranked& b) {
+    return mrb_str_cmp(mrb, elements(keys)[mrb_fixnum(a.value)], elements(keys)[mrb_fixnum(b.value)]) > 0;
+  };
+  for (mrb_int start = 0, end; start < length(keys); start = end) {
+    for (end = start + 1; end < length(keys) && sorted[end].rank == sorted[start].rank;) end++;
+    if (end - start > 1) merge_sort(sorted + start, end - start, scratch, after);
+    for (mrb_int i = start; i < end; i++) sorted[i].value = elements(array)[mrb_fixnum(sorted[i].value)];
+  }
+}
+
+bool sort_by_rank(mrb_state* mrb, mrb_value array, mrb_value keys) {
   mrb_int size = length(array);
-  if (!mrb_fixnum_p(elements(keys)[0]) && !mrb_float_p(elements(keys)[0])) return false;
+  mrb_value first = elements(keys)[0];
+  bool strings = is_plain_string(mrb, first);
+  if (!strings && !mrb_fixnum_p(first) && !mrb_float_p(first)) return false;
   Ranked small[2 * kRadixThreshold];
   auto* buffer =
       size <= kRadixThreshold ? small : static_cast<Ranked*>(mrb_malloc(mrb, 2 * size * sizeof(Ranked)));
-  bool ranked = rank(elements(keys), elements(array), size, buffer);
+  bool ranked = strings ? rank_strings(mrb, elements(keys), size, buffer)
+                        : rank(elements(keys), elements(array), size, buffer);
   if (ranked) {
-    Ranked* sorted = buffer;
-    if (buffer == small) {
-      merge_sort(buffer, size, buffer + size,
-                 [](const Ranked& a, const Ranked& b) { return a.rank > b.rank; });
-    } else {
-      sorted = radix_sort(buffer, size, buffer + size);
-    }
+    Ranked* sorted = sort_ranked(buffer, size);
+    if (strings) settle_ties(mrb, sorted, sorted == buffer ? buffer + size : buffer, keys, array);
     mrb_value* out = elements(array);
     for (mrb_int i = 0; i < size; i++) out[i] = sorted[i].value;
   }
@@ -115,7 +156,7 @@ void sort_with(mrb_state* mrb, mrb_value array, mrb_value keys, Block block) {
   if (length(array) < 2) return;
   mrb_ary_modify(mrb, RARRAY(array));
   Order order(mrb, block);
-  if (!order.plain() || !sort_numerically(mrb, array, keys)) sort_by_comparison(mrb, array, keys, order);
+  if (!order.plain() || !sort_by_rank(mrb, array, keys)) sort_by_comparison(mrb, array, keys, order);
   mrb_write_barrier(mrb, mrb_basic_ptr(array));
 }
 

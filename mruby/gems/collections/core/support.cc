@@ -2,6 +2,23 @@
 
 namespace collections {
 
+mrb_value yield_all(mrb_state* mrb, Block block, Rest values) {
+  // Spreading a pair over a block's two parameters is common enough to do here.
+  mrb_value both[2];
+  if (values.size == 1 && mrb_array_p(values[0]) && length(values[0]) == 2 && mrb_proc_p(block.proc)) {
+    RProc* proc = mrb_proc_ptr(block.proc);
+    if (!(proc->flags & (MRB_PROC_CFUNC_FL | MRB_PROC_STRICT)) && proc->body.code->direct_argc == 2) {
+      both[0] = elements(values[0])[0];
+      both[1] = elements(values[0])[1];
+      values = {2, both};
+    }
+  }
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_value result = mrb_vm_call(mrb, block.proc, values.size, values.values, values.keywords, nil());
+  mrb_gc_arena_restore(mrb, arena);
+  return result;
+}
+
 mrb_value send_with(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest values,
                     Function<mrb_value(Rest)> block) {
   auto relay = [](mrb_state*, const mrb_call* call, void* data) {

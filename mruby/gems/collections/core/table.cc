@@ -27,7 +27,7 @@ bool has_builtin(mrb_state* mrb, mrb_value object, RClass* plain, mrb_sym name) 
 uint64_t hash_of(mrb_state* mrb, mrb_value object) {
   if (mrb_immediate_p(object)) return mix(object.w);
   if (mrb_string_p(object) && has_builtin(mrb, object, mrb->string_class, MRB_SYM(hash))) {
-    return mrb_str_hash(mrb, object);
+    return mrb_str_stable_hash(object);
   }
   if (mrb_basic_ptr(object)->c == mrb->array_class) return spread_hash(array_hash(mrb, object));
   if (mrb_integer_p(object)) return mix(mrb_integer(object));
@@ -53,6 +53,11 @@ bool eql(mrb_state* mrb, mrb_value a, mrb_value b) {
 }
 
 namespace {
+
+uint32_t code_of_object(mrb_state* mrb, mrb_value key) {
+  bool text = mrb_string_p(key) && mrb_vm_builtin_p(mrb, key, MRB_SYM(hash));
+  return text ? mrb_str_hash(mrb, key) : hash_of(mrb, key);
+}
 
 bool compared_as_word(RHash* hash, mrb_value key) {
   return mrb_immediate_p(key) || hash->flags & MRB_HASH_IDENTITY;
@@ -129,7 +134,7 @@ inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash*
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
   if (is_plain_string(mrb, key)) return find_string(mrb, hash->table, key, mrb_str_hash(mrb, key));
   if (!hash->table || hash->table->size == 0) return nullptr;
-  return find_object(mrb, hash, key, hash_of(mrb, key));
+  return find_object(mrb, hash, key, code_of_object(mrb, key));
 }
 
 inline __attribute__((always_inline)) Entry* find(mrb_state* mrb, RHash* hash, mrb_value key) {
@@ -311,7 +316,7 @@ Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value valu
     code = mrb_str_hash(mrb, key);
     entry = find_string(mrb, hash->table, key, code);
   } else {
-    code = hash_of(mrb, key);
+    code = code_of_object(mrb, key);
     entry = find_object(mrb, hash, key, code);
   }
   *added = !entry;

@@ -71,9 +71,10 @@ static inline mrb_value allocate(mrb_state *mrb, mrb_int len, uint32_t flags) {
     s = new_slot(mrb, size, MRB_STR_EMBED | flags, mrb_slot_round(size) - HEADER_SIZE);
   } else {
     s = new_with_buffer(mrb, len, flags);
+    return str_finish(mrb_obj_value(s), s->ptr + len);
   }
   s->len = len;
-  s->ptr[len] = '\0';
+  RSTR_EMBED_PTR(s)[len] = '\0';
   return mrb_obj_value(s);
 }
 
@@ -338,6 +339,13 @@ mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value str, mrb_int start, mrb_
     make_shared(mrb, RSTRING(str));
     borrow(tail, RSTRING(str), start);
     return mrb_obj_value(tail);
+  }
+  if (len < MRB_SLOT_MIN - HEADER_SIZE) {
+    struct RString *s = new_slot(mrb, MRB_SLOT_MIN, MRB_STR_EMBED | flags, MRB_SLOT_MIN - HEADER_SIZE);
+    s->len = len;
+    RSTR_EMBED_PTR(s)[len] = '\0';
+    copy_bytes(RSTR_EMBED_PTR(s), RSTRING_PTR(str) + start, len);
+    return mrb_obj_value(s);
   }
   mrb_value part = allocate(mrb, len, flags);
   copy_bytes(RSTRING_PTR(part), RSTRING_PTR(str) + start, len);

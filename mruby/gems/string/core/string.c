@@ -1,5 +1,6 @@
 // The String class: construction, comparison, hashing and sizes.
 #include <mruby/heap.h>
+#include <sys/auxv.h>
 
 #include "text.h"
 
@@ -8,9 +9,17 @@ static inline uint64_t mix(uint64_t a, uint64_t b) {
   return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+// Tables hash with a secret, so that no one can craft keys that collide. Their order does not depend on it.
+static uint64_t secret;
+
+__attribute__((constructor(101))) static void choose_secret(void) {
+  const char *random_bytes = (const char *)getauxval(AT_RANDOM);
+  secret = mix(load64(random_bytes), load64(random_bytes + 8));
+}
+
 // Sixteen bytes a multiplication. The constants are the first digits of pi and of the golden ratio.
 static inline uint32_t hash_bytes(const char *p, mrb_int len, uint64_t seed) {
-  const uint64_t first = 0x243f6a8885a308d3, second = 0x13198a2e03707344, spread = 0x9e3779b97f4a7c15;
+  const uint64_t first = 0x243f6a8885a308d3 + seed, second = 0x13198a2e03707344, spread = 0x9e3779b97f4a7c15;
   uint64_t state = seed ^ second, a = 0, b = 0;
   if (len > 16) {
     const char *last = p + len - 16;
@@ -30,12 +39,16 @@ static inline uint32_t hash_bytes(const char *p, mrb_int len, uint64_t seed) {
 }
 
 uint32_t mrb_byte_hash_step(const uint8_t *p, mrb_int len, uint32_t hash) {
-  return hash_bytes((const char *)p, len, hash);
+  return hash_bytes((const char *)p, len, secret + hash);
 }
 
 uint32_t mrb_byte_hash(const uint8_t *p, mrb_int len) { return mrb_byte_hash_step(p, len, 0); }
 
 uint32_t mrb_str_hash(mrb_state *mrb, mrb_value str) {
+  return hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), secret);
+}
+
+MRB_API uint32_t mrb_str_stable_hash(mrb_value str) {
   return hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), 0);
 }
 
@@ -92,7 +105,7 @@ static mrb_value str_compare(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_value str_hash(mrb_state *mrb, mrb_value self) {
-  return mrb_fixnum_value(mrb_str_hash(mrb, self));
+  return mrb_fixnum_value(mrb_str_stable_hash(self));
 }
 
 static mrb_value str_initialize(mrb_state *mrb, mrb_value self) {
@@ -161,7 +174,7 @@ static mrb_value str_dedup(mrb_state *mrb, mrb_value self) {
     table = mrb_ary_new_capa(mrb, TABLE_SIZE);
     mrb_iv_set(mrb, holder, MRB_SYM(__deduplicated__), table);
   }
-  mrb_int index = mrb_str_hash(mrb, self) % TABLE_SIZE;
+  mrb_int index = mrb_str_stable_hash(self) % TABLE_SIZE;
   mrb_value known = mrb_ary_entry(table, index);
   if (mrb_str_equal(mrb, self, known) && mrb_str_encoding(self) == mrb_str_encoding(known)) return known;
   if (!frozen) self = mrb_obj_freeze(mrb, mrb_str_dup(mrb, self));

@@ -117,7 +117,7 @@ static inline __attribute__((always_inline)) mrb_value remove_selected(mrb_state
     while (p < end) {
       uint8_t byte = *p++;
       *out = byte;
-      out += (only_repeats && byte != previous) || !selector.low[byte];
+      out += (only_repeats & (byte != previous)) | !selector.low[byte];
       previous = byte;
     }
   }

@@ -57,9 +57,16 @@ mrb_coderange mrb_bytes_coderange(const char *p, mrb_int len, mrb_encoding encod
   if (p == end) return MRB_CR_ASCII;
   if (encoding != MRB_ENC_UTF8) return encoding == MRB_ENC_BINARY ? MRB_CR_VALID : MRB_CR_BROKEN;
   while (p < end) {
-    int width = mrb_utf8_measure(p, end);
-    if (width < 0) return MRB_CR_BROKEN;
-    p = width == 1 ? mrb_skip_ascii(p, end) : p + width;
+    if (end - p >= 8 && (uint8_t)*p < 0x80) {
+      uint64_t high = load64(p) & HIGH_BITS;
+      p += high ? __builtin_ctzll(high) / 8 : 8;
+    } else if (end - p >= 2 && (uint8_t)(*p - 0xc2) < 0x1e && utf8_continuation_p(p[1])) {
+      p += 2;
+    } else {
+      int width = mrb_utf8_measure(p, end);
+      if (width < 0) return MRB_CR_BROKEN;
+      p += width;
+    }
   }
   return MRB_CR_VALID;
 }

@@ -71,6 +71,9 @@ MRB_API mrb_value mrb_str_replace(mrb_state *mrb, mrb_value str, mrb_value sourc
 MRB_API mrb_value mrb_str_interpolate(mrb_state *mrb, mrb_int count, const mrb_value *parts);
 MRB_API mrb_value mrb_str_format(mrb_state *mrb, mrb_int argc, const mrb_value *argv, mrb_value format);
 
+// String#hash, which is the same in every process. mrb_str_hash is not.
+MRB_API uint32_t mrb_str_stable_hash(mrb_value str);
+
 // For the collector. A String refers to no other object.
 size_t mrb_str_memsize(const struct RString *s);      // bytes held outside the slot
 size_t mrb_str_wanted_slot(const struct RString *s);  // the least slot size that would hold the bytes

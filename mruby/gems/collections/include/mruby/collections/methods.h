@@ -23,11 +23,13 @@ struct Optional {
   mrb_value or_nil() const { return mrb_undef_p(value) ? mrb_nil_value() : value; }
 };
 
-// All remaining arguments.
+// All remaining arguments. Two words, so that it is passed in registers.
 struct Rest {
-  mrb_int size = 0;
-  const mrb_value* values = nullptr;
-  bool keywords = false;  // the last one is a Hash that was written as keywords
+  const mrb_value* values;
+  mrb_int size : 56;
+  bool keywords : 8;  // the last one is a Hash that was written as keywords
+  Rest(mrb_int size = 0, const mrb_value* values = nullptr, bool keywords = false)
+      : values(values), size(size), keywords(keywords) {}
   const mrb_value* begin() const { return values; }
   const mrb_value* end() const { return values + size; }
   mrb_value operator[](mrb_int i) const { return values[i]; }

@@ -83,12 +83,7 @@ inline mrb_value send_all(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest
   return result;
 }
 
-inline mrb_value yield_all(mrb_state* mrb, Block block, Rest values) {
-  int arena = mrb_gc_arena_save(mrb);
-  mrb_value result = mrb_vm_call(mrb, block.proc, values.size, values.values, values.keywords, nil());
-  mrb_gc_arena_restore(mrb, arena);
-  return result;
-}
+mrb_value yield_all(mrb_state* mrb, Block block, Rest values);
 
 template <class... Values>
 mrb_value send(mrb_state* mrb, mrb_value receiver, mrb_sym name, Values... values) {
@@ -207,6 +202,10 @@ void append_inspection(mrb_state* mrb, mrb_value text, mrb_value object);
 // Stores what `to_h` was given for one element. `index` is for the error message, or negative.
 void store_pair(mrb_state* mrb, mrb_value hash, mrb_value pair, mrb_int index = -1);
 
+// A Hash for the distinct ones among so many keys, which may be few.
+inline mrb_value new_hash_for(mrb_state* mrb, mrb_int keys) {
+  return mrb_hash_new_capa(mrb, keys < 2048 ? keys : 2048);
+}
 // Stores `key` in a Hash that serves as a set. False if it was there.
 bool add_key(mrb_state* mrb, mrb_value hash, mrb_value key);
 mrb_value add_to_group(mrb_state* mrb, mrb_value groups, mrb_value key, mrb_value item);
@@ -237,6 +236,8 @@ inline bool emit(Visitor visit, mrb_value value) { return visit({1, &value}); }
 // Visits what `each` yields, and gives its result. Built-in collections are walked without calling it.
 mrb_value iterate(mrb_state* mrb, Items items, Visitor visit, Rest arguments = {});
 mrb_value visit_call(mrb_state* mrb, mrb_value receiver, mrb_sym name, Rest values, Visitor visit);
+// Visits what a built-in iterator of an Array or Integer would yield, without calling it. Not for all names.
+bool iterate_by_name(mrb_state* mrb, mrb_value receiver, mrb_sym name, Visitor visit);
 // `iterate` for Hash, Range and Enumerator, whose `each` is known to be the built-in one.
 mrb_value iterate_hash(mrb_state* mrb, mrb_value hash, Visitor visit);
 mrb_value iterate_range(mrb_state* mrb, mrb_value range, Visitor visit);
