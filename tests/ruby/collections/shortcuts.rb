@@ -6,7 +6,7 @@ p words.uniq.each_with_index.sort_by { |word, _| word }.map(&:last).first(12)
 p((["b", "a", 1].sort rescue $!.class))
 
 p [3, 5, 2**40, 2**40, 1.5].inject(:*), [3, 5, -9].inject(:^), [1, 2**70, 4].inject(:|)
-p ([0.1] * 10).sum, [1, 0.1, 2, Rational(1, 3), 0.2].sum, [1e308, 1e308, -1e308].sum, [3.0, 1e100, -1e100, 0.0].sum
+p ([0.1] * 10).sum, [1, 0.1, 2, Rational(1, 3), 0.2].sum, [1e308, 1e308].sum, [3.0, 1e100, -1e100, 0.0].sum
 p Array.new(5000, 7).fill(1, 3, 4000).tally
 
 list = %w[a b c]

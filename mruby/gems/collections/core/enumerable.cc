@@ -177,8 +177,11 @@ mrb_value select(mrb_state* mrb, Items items, Block block) {
 
 template <bool keep_when>
 mrb_value grep(mrb_state* mrb, Items items, mrb_value pattern, Block block) {
-  return filter(
+  mrb_value last_match = mrb_vm_match_get(mrb);
+  mrb_value found = filter(
       mrb, items, [&](mrb_value item) { return matches(mrb, pattern, item) == keep_when; }, block);
+  if (!block) mrb_vm_match_set(mrb, last_match);
+  return found;
 }
 
 mrb_value compact(mrb_state* mrb, Items items) {

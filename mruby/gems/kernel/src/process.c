@@ -5,6 +5,12 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#ifdef __aarch64__
+#define PROCESSOR "aarch64"
+#else
+#define PROCESSOR "x86_64"
+#endif
+
 static mrb_value process_clock_gettime(mrb_state *mrb, mrb_value self) {
   static const struct {
     const char *name;
@@ -127,6 +133,7 @@ void kernel_init_process(mrb_state *mrb) {
   mrb_define_const(mrb, process, "CLOCK_PROCESS_CPUTIME_ID", mrb_fixnum_value(CLOCK_PROCESS_CPUTIME_ID));
   mrb_define_const(mrb, process, "CLOCK_THREAD_CPUTIME_ID", mrb_fixnum_value(CLOCK_THREAD_CPUTIME_ID));
   mrb_define_const(mrb, process, "WNOHANG", mrb_fixnum_value(WNOHANG));
+  mrb_define_global_const(mrb, "RUBY_PLATFORM", mrb_obj_freeze(mrb, mrb_str_new_lit(mrb, PROCESSOR "-linux")));
   SET_GLOBAL("$$", process_pid(mrb, mrb_nil_value()));
   FUNCTION("sleep", f_sleep, MRB_ARGS_OPT(1));
   CLASS_METHOD(process, "clock_gettime", process_clock_gettime, MRB_ARGS_ARG(1, 1));

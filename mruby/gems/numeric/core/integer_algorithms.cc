@@ -173,11 +173,9 @@ double int_ratio(mrb_state* mrb, mrb_value x, mrb_value y) {
   bool exact_divisor = int_magnitude_bits(y) <= 53 || (mrb_fixnum_p(y) && !mrb_fixnum_p(x));
   if (is_fixnum(y, 0) || (exact_divisor && isfinite(top))) return top / int_to_double(y);
   mrb_int top_shift = 128 - int_magnitude_bits(x), bottom_shift = 64 - int_magnitude_bits(y);
-  mrb_value scaled = int_divide(mrb, int_shift(mrb, int_abs(mrb, x), top_shift),
-                                int_shift(mrb, int_abs(mrb, y), bottom_shift))
-                         .quotient;
-  double size = ldexp(int_to_double(scaled), bottom_shift - top_shift);
-  return (int_sign(x) < 0) != (int_sign(y) < 0) ? -size : size;
+  if (top_shift < 0) top_shift = std::min<mrb_int>(top_shift + 32, 0);
+  Division scaled = int_divide_truncating(mrb, int_shift(mrb, x, top_shift), int_shift(mrb, y, bottom_shift));
+  return ldexp(int_to_double(scaled.quotient), bottom_shift - top_shift);
 }
 
 mrb_value int_digits(mrb_state* mrb, mrb_value x, mrb_value base) {
