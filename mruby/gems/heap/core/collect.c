@@ -30,7 +30,12 @@ static uint64_t now(void) {
   return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static void grant(mrb_heap *heap, size_t bytes) { heap->budget = heap->granted = (ptrdiff_t)bytes; }
+static void grant(mrb_heap *heap, size_t bytes) {
+  heap->budget = heap->granted = (ptrdiff_t)bytes;
+  heap->old_at_grant = heap->old_bytes;
+}
+
+static size_t allocated_since_grant(const mrb_heap *heap) { return heap->granted - heap->budget; }
 
 static mrb_bool can_collect(const mrb_state *mrb) {
   return !mrb->gc.disabled && !mrb->gc.heap->busy && mrb->c;
@@ -53,9 +58,15 @@ static void end_pause(mrb_state *mrb, uint64_t start) {
   if (!++mrb->gc.epoch) mrb->gc.epoch = 1;  // 0 is that of an unused allocation site.
 }
 
+// Whether a minor collection would leave so little room that a full one must soon mark it all again.
+static mrb_bool filling_up(const mrb_heap *heap) {
+  size_t survivors = (size_t)(heap->survival * (float)allocated_since_grant(heap));
+  return heap->old_at_grant + survivors + heap->headroom / LAST_SHARE > heap->limit;
+}
+
 static void collect_minor(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
-  size_t old_bytes = heap->old_bytes;
+  size_t old_bytes = heap->old_bytes, allocated = allocated_since_grant(heap) + 1;
   mrb_heap_finish_marking(mrb);
   mrb_heap_sweep_dirty(mrb);
   heap->stats.minor++;
@@ -63,8 +74,8 @@ static void collect_minor(mrb_state *mrb) {
   // A small nursery stays in the cache; a large one gives objects time to die.
   size_t wanted = (heap->old_bytes - old_bytes) * NURSERY_PER_SURVIVOR;
   heap->nursery = larger(larger(wanted, heap->nursery / 2), NURSERY_MIN_BYTES);
+  heap->survival = (float)smaller(heap->old_bytes - heap->old_at_grant, allocated) / (float)allocated;
   size_t room = heap->limit > heap->old_bytes ? heap->limit - heap->old_bytes : 0;
-  if (room < heap->headroom / LAST_SHARE) heap->needs_full = TRUE;
   // Allocation must pay for the roots and remembered objects, which may be traced every time.
   grant(heap, larger(smaller(heap->nursery, room), heap->traced_bytes));
 }
@@ -135,8 +146,6 @@ static void finish_incremental(mrb_state *mrb) {
 static void collect_full(mrb_state *mrb, full_reason reason) {
   mrb_heap *heap = mrb->gc.heap;
   finish_incremental(mrb);
-  size_t old_bytes = heap->old_bytes;
-  mrb_bool was_full = old_bytes + heap->headroom / LAST_SHARE > heap->limit;
   if (heap->permissions && reason != FULL_EMERGENCY) heap->mode = TRACE_MARK_AND_PIN;
   begin_full(mrb);
   end_marking(mrb);
@@ -147,8 +156,9 @@ static void collect_full(mrb_state *mrb, full_reason reason) {
   free_stack(mrb, &heap->misfits);
   free_stack(mrb, &heap->raw_words);
   shrink_gray(mrb);
-  // If next to nothing old had died, the program is still building its data: let the heap triple.
-  mrb_bool growing = reason == FULL_AUTOMATIC && was_full && heap->old_bytes >= old_bytes - old_bytes / 16;
+  // If live data took over half the room, the program is still building it: let the heap triple.
+  mrb_bool growing = reason == FULL_AUTOMATIC && heap->old_bytes + heap->headroom / 2 > heap->limit;
+  if (!growing) heap->survival = 0;
   end_full(mrb, growing ? smaller(2 * heap->old_bytes, GROWTH_MAX_BYTES) : 0);
   size_t spare_bytes = reason == FULL_AUTOMATIC ? heap->headroom : NURSERY_MIN_BYTES;
   mrb_heap_release(mrb, reason == FULL_EMERGENCY ? 0 : spare_bytes, SIZE_MAX);
@@ -191,7 +201,8 @@ MRB_API void mrb_incremental_gc(mrb_state *mrb) {
     step(mrb);
   } else if (heap->stress && mrb->gc.epoch % 3 == 0) {
     collect_full(mrb, FULL_COMPACT);
-  } else if (heap->needs_full || heap->malloced_since_full / MALLOC_PER_OLD > heap->limit) {
+  } else if (heap->needs_full || filling_up(heap) ||
+             heap->malloced_since_full / MALLOC_PER_OLD > heap->limit) {
     collect_full(mrb, FULL_AUTOMATIC);
   } else {
     collect_minor(mrb);

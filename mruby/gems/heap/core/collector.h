@@ -76,9 +76,10 @@ typedef enum {
 } full_reason;
 
 typedef struct mrb_heap {
-  ptrdiff_t budget;    // bytes to allocate, in slots or by malloc, before the collector next runs
-  ptrdiff_t granted;   // what the budget started at
-  mrb_gc_state phase;  // other than ROOT between the steps of an incremental collection
+  ptrdiff_t budget;     // bytes to allocate, in slots or by malloc, before the collector next runs
+  ptrdiff_t granted;    // what the budget started at
+  size_t old_at_grant;  // and old_bytes then
+  mrb_gc_state phase;   // other than ROOT between the steps of an incremental collection
   trace_mode mode;
   uint8_t colour;    // the `gc` bit of marked objects
   uint8_t unmarked;  // the `gc` bits of the rest
@@ -107,6 +108,7 @@ typedef struct mrb_heap {
   size_t limit;                   // what old and new objects may take together until the next full collection
   size_t headroom;                // how much of that was free after the last
   size_t nursery;                 // the bytes to allocate between minor collections, if there is room
+  float survival;                 // the share of what was allocated that the last minor collection kept
   size_t traced_bytes;
   size_t malloced_since_full;
 

@@ -284,16 +284,6 @@ static inline size_t tracing_cost(const struct RBasic *object, size_t buffer_byt
   return MRB_SLOT_MIN + (object->tt == MRB_TT_STRING || object->tt == MRB_TT_BIGINT ? 0 : buffer_bytes);
 }
 
-// Traces a gray object of any kind, and returns the cost.
-static size_t blacken(mrb_state *mrb, mrb_heap *heap, struct RBasic *object) {
-  watch(mrb, heap, object);
-  // Loose references are marked alike in both marking modes.
-  size_t buffer_bytes = trace(mrb, heap, TRACE_MARK, object);
-  heap->old_bytes += buffer_bytes;
-  if (heap->mode == TRACE_MARK_AND_PIN && mrb_heap_misfit_p(object)) stack_push(mrb, &heap->misfits, object);
-  return tracing_cost(object, buffer_bytes);
-}
-
 // Whether an Array or String might fit a slot of half the size.
 MRB_HEAP_INLINE mrb_bool oversized_p(const void *object, size_t content_bytes) {
   size_t half = mrb_slot_size(object) / 2;
@@ -302,7 +292,8 @@ MRB_HEAP_INLINE mrb_bool oversized_p(const void *object, size_t content_bytes) {
 
 // Finds the references of an object that has no others but its class, and needs no other care.
 // Only objects of the VM's types are ever unbarriered.
-MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots, size_t *count) {
+MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, mrb_bool reshaping, const mrb_value **slots,
+                                  size_t *count) {
   if (object->tt == MRB_TT_OBJECT) {
     const struct RObject *o = (struct RObject *)object;
     *slots = o->slots;
@@ -314,11 +305,11 @@ MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, const mrb_value **slots
     const struct RString *s = (struct RString *)object;
     *slots = (const mrb_value *)s;
     *count = 0;
-    return RSTR_EMBED_P(s) && !oversized_p(s, s->len + 1);
+    return RSTR_EMBED_P(s) && !(reshaping && oversized_p(s, s->len + 1));
   }
   if (object->tt != MRB_TT_ARRAY) return FALSE;
   const struct RArray *a = (struct RArray *)object;
-  if (!ARY_EMBED_P(a) || oversized_p(a, a->len * sizeof(mrb_value))) return FALSE;
+  if (!ARY_EMBED_P(a) || (reshaping && oversized_p(a, a->len * sizeof(mrb_value)))) return FALSE;
   size_t skipped = leading_fixnums(a);
   *slots = a->ptr + skipped;
   *count = a->len - skipped;
@@ -333,16 +324,22 @@ MRB_HEAP_INLINE struct RBasic **push_objects(struct RBasic **top, const mrb_valu
 }
 
 __attribute__((noinline)) static void leave_gray(mrb_state *mrb, struct RBasic *object) {
-  if (object) shade(mrb, mrb->gc.heap, object);
+  shade(mrb, mrb->gc.heap, object);
 }
 
-// Marks depth first through simple objects, which are most of a heap, leaving the others gray.
-// Each reference waits in a short queue while its object is fetched from memory. It stops soon
-// after heap->old_bytes passes `limit`.
-__attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_value *slots, size_t count,
-                                                  size_t limit) {
+MRB_HEAP_INLINE void shade_class(mrb_state *mrb, const struct RBasic *object, uint8_t unmarked) {
+  if (object->c && UNLIKELY(object->c->gc & unmarked)) leave_gray(mrb, (struct RBasic *)object->c);
+}
+
+enum { SLICE_SLOTS = MRB_SLOT_MAX / sizeof(mrb_value) };
+
+// Marks depth first from at most SLICE_SLOTS values through simple objects, which are most of a
+// heap, leaving the others gray. Each reference waits in a short queue while its object is fetched
+// from memory. It stops soon after heap->old_bytes passes `limit`.
+MRB_HEAP_INLINE void mark_simple_in(mrb_state *mrb, mrb_bool reshaping, const mrb_value *slots, size_t count,
+                                    size_t limit) {
   enum { QUEUE = 8, STACK = 512 };
-  struct RBasic *queue[QUEUE], *stack[STACK + MRB_SLOT_MAX / sizeof(mrb_value)];
+  struct RBasic *queue[QUEUE], *stack[STACK + SLICE_SLOTS];
   struct RBasic **top = push_objects(stack, slots, count);
   mrb_heap *heap = mrb->gc.heap;
   const uint8_t unmarked = heap->unmarked, colour = heap->colour | MRB_GC_WATCHED;
@@ -356,32 +353,95 @@ __attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_valu
     }
     struct RBasic *object = queue[head++ % QUEUE];
     if (!(object->gc & unmarked)) continue;
-    if (LIKELY(simple_p(object, &slots, &count) && top < stack + STACK && heap->old_bytes < limit)) {
-      heap->old_bytes += paint(object, colour);
-      heap->old_objects++;
-      top = push_objects(top, slots, count);
-      object = (struct RBasic *)object->c;
-      if (LIKELY(object && !(object->gc & unmarked))) continue;
+    if (UNLIKELY(!simple_p(object, reshaping, &slots, &count) ||
+                 (count && (top >= stack + STACK || heap->old_bytes >= limit)))) {
+      leave_gray(mrb, object);
+      continue;
     }
-    leave_gray(mrb, object);
+    heap->old_bytes += paint(object, colour);
+    heap->old_objects++;
+    top = push_objects(top, slots, count);
+    shade_class(mrb, object, unmarked);
   }
+}
+
+__attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_value *slots, size_t count,
+                                                  size_t limit) {
+  if (mrb->gc.heap->mode == TRACE_MARK_AND_PIN) {
+    mark_simple_in(mrb, TRUE, slots, count, limit);
+  } else {
+    mark_simple_in(mrb, FALSE, slots, count, limit);
+  }
+}
+
+// Marks a run of simple objects that refer to nothing but one class, as the rows of a table do, and
+// returns where it ends.
+__attribute__((noinline)) static const mrb_value *mark_leaves(mrb_state *mrb, const mrb_value *slot,
+                                                              const mrb_value *end) {
+  enum { AHEAD = 8 };
+  mrb_heap *heap = mrb->gc.heap;
+  const uint8_t unmarked = heap->unmarked, colour = heap->colour | MRB_GC_WATCHED;
+  const mrb_bool reshaping = heap->mode == TRACE_MARK_AND_PIN;
+  size_t bytes = 0, objects = 0;
+  for (; slot + AHEAD < end; slot++) {
+    if (mrb_immediate_p(*slot)) continue;
+    __builtin_prefetch((void *)slot[AHEAD].w, 1);
+    struct RBasic *object = mrb_basic_ptr(*slot);
+    if (!(object->gc & unmarked)) continue;
+    const mrb_value *slots;
+    size_t count;
+    if (!simple_p(object, reshaping, &slots, &count) || count || !object->c || object->c->gc & unmarked)
+      break;
+    bytes += paint(object, colour);
+    objects++;
+  }
+  heap->old_bytes += bytes;
+  heap->old_objects += objects;
+  return slot;
+}
+
+static void mark_elements(mrb_state *mrb, const struct RArray *a, size_t limit) {
+  const mrb_value *slot = a->ptr + leading_fixnums(a), *end = a->ptr + a->len;
+  for (size_t count; slot < end; slot += count) {
+    slot = mark_leaves(mrb, slot, end);
+    count = end - slot < SLICE_SLOTS ? end - slot : SLICE_SLOTS;
+    mark_simple(mrb, slot, count, limit);
+  }
+}
+
+// Traces a gray object of any kind, and returns the cost. `limit` is as for mark_simple.
+__attribute__((noinline)) static size_t blacken(mrb_state *mrb, mrb_heap *heap, struct RBasic *object,
+                                                size_t limit) {
+  watch(mrb, heap, object);
+  size_t before = heap->old_bytes, buffer_bytes;
+  if (object->tt == MRB_TT_ARRAY && !(object->gc & MRB_GC_SIDE_IVARS)) {
+    shade_class(mrb, object, heap->unmarked);
+    mark_elements(mrb, (struct RArray *)object, limit);
+    buffer_bytes = mrb_ary_buffer_bytes((struct RArray *)object);
+  } else {
+    // Loose references are marked alike in both marking modes.
+    buffer_bytes = trace(mrb, heap, TRACE_MARK, object);
+  }
+  size_t cost = tracing_cost(object, buffer_bytes) + heap->old_bytes - before;
+  heap->old_bytes += buffer_bytes;
+  if (heap->mode == TRACE_MARK_AND_PIN && mrb_heap_misfit_p(object)) stack_push(mrb, &heap->misfits, object);
+  return cost;
 }
 
 mrb_bool mrb_heap_drain(mrb_state *mrb, size_t bytes) {
   mrb_heap *heap = mrb->gc.heap;
   for (size_t done = 0; heap->gray.count && done < bytes;) {
     struct RBasic *object = heap->gray.items[--heap->gray.count];
+    size_t before = heap->old_bytes, count;
     const mrb_value *slots;
-    size_t count;
-    if (simple_p(object, &slots, &count)) {
-      object->gc |= MRB_GC_WATCHED;
-      leave_gray(mrb, (struct RBasic *)object->c);
-      size_t before = heap->old_bytes;
-      mark_simple(mrb, slots, count, before + (bytes - done));
-      done += mrb_slot_size(object) + heap->old_bytes - before;
-    } else {
-      done += blacken(mrb, heap, object);
+    if (!simple_p(object, heap->mode == TRACE_MARK_AND_PIN, &slots, &count)) {
+      done += blacken(mrb, heap, object, before + (bytes - done));
+      continue;
     }
+    object->gc |= MRB_GC_WATCHED;
+    shade_class(mrb, object, heap->unmarked);
+    if (count) mark_simple(mrb, slots, count, before + (bytes - done));
+    done += mrb_slot_size(object) + heap->old_bytes - before;
   }
   return !heap->gray.count;
 }
