@@ -35,3 +35,14 @@ signal_child("TERM") do |_out, ready|
   ready.call
   loop { $stderr.puts "busy" }
 end
+
+def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
+
+signal_child("TERM") do |out, ready|
+  Fiber.new do
+    ready.call
+    fib(90)
+  end.resume
+ensure
+  out.puts fib(10)
+end

@@ -185,6 +185,7 @@ int mrb_script_main(mrb_protect_error_func *body, void *data, int argc, char **a
   kernel_catch_signals(mrb);
   for (int i = 0; i < argc; i++) mrb_ary_push(mrb, GLOBAL("$*"), mrb_str_new_cstr(mrb, argv[i]));
   int status = kernel_run_to_end(mrb, body, data);
+  kernel_catch_signals(NULL);
   mrb_close(mrb);
   return status;
 }

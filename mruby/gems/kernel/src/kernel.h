@@ -95,7 +95,7 @@ void kernel_init_spawn(mrb_state *mrb);
 /* signals.c */
 extern _Thread_local volatile sig_atomic_t kernel_in_stdio; /* Not 0 while a stream may be half written. */
 int kernel_flush(FILE *file);
-/* For the state that is the whole process. A host keeps its own handlers. */
+/* For the state that is the whole process, and with NULL before it closes. A host keeps its own handlers. */
 void kernel_catch_signals(mrb_state *mrb);
 void kernel_raise_pending_signal(mrb_state *mrb);
 /* The signal that an exception stands for, or 0. */

@@ -1,12 +1,16 @@
 /* SIGINT, SIGTERM and SIGHUP become exceptions. The handler only notes the signal; it is raised at the next
- * input, output or wait. A loop that gets to none of those is ended by a timer, with its output flushed. */
+ * call, input, output or wait. A loop that gets to none of those is ended by a timer, with its output
+ * flushed. */
 #include "kernel.h"
 
 #include <signal.h>
 #include <sys/time.h>
 
+#include <mruby/vm_internal.h>
+
 enum { TICK_MICROSECONDS = 5000, TICKS_OF_GRACE = 60 };
 
+static mrb_state *volatile running;
 static volatile sig_atomic_t pending, ticks;
 _Thread_local volatile sig_atomic_t kernel_in_stdio;
 
@@ -36,6 +40,8 @@ static void handle(int number) {
     if (!kernel_in_stdio) kernel_flush(NULL);
     if (!kernel_in_stdio || number != SIGALRM) kernel_die_of(pending);
   }
+  /* Each tick does this again, in case a switch of Fibers has undone it. */
+  if (pending && running && !in_host(running)) running->stack_limit = INTERRUPTING_LIMIT;
   errno = error;
 }
 
@@ -47,6 +53,9 @@ int kernel_flush(FILE *file) {
 }
 
 void kernel_catch_signals(mrb_state *mrb) {
+  running = mrb;
+  if (!mrb) return;
+  mrb->vm->interrupt = kernel_raise_pending_signal;
   static const int caught[] = {SIGINT, SIGTERM, SIGHUP};
   /* Without SA_RESTART, stdio would drop the buffer that it was writing. */
   struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART}, inherited;
@@ -61,6 +70,7 @@ void kernel_raise_pending_signal(mrb_state *mrb) {
   if (!number) return;
   pending = 0;
   set_timer(0);
+  mrb_vm_end_interruption(mrb);
   const char *message = number == SIGINT ? "" : number == SIGTERM ? "SIGTERM" : "SIGHUP";
   struct RClass *cls =
       mrb_class_get_id(mrb, number == SIGINT ? MRB_SYM(Interrupt) : MRB_SYM(SignalException));

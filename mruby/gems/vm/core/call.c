@@ -4,6 +4,7 @@
 const mrb_site mrb_vm_cfunc_site = {.kind = MRB_SITE_CFUNC};
 
 MRB_API void mrb_vm_stack_overflow(mrb_state *mrb) {
+  if (mrb->stack_limit == INTERRUPTING_LIMIT) mrb->vm->interrupt(mrb);
   mrb_raise(mrb, mrb_exc_get_id(mrb, MRB_SYM(SystemStackError)), "stack level too deep");
 }
 

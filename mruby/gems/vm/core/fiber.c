@@ -53,6 +53,10 @@ static void give_stack(struct mrb_fiber *fiber, char *stack) {
   fiber->fields.fiber = fiber;
 }
 
+void mrb_vm_end_interruption(mrb_state *mrb) {
+  if (!in_host(mrb)) mrb->stack_limit = mrb->fiber->stack + STACK_RESERVE;
+}
+
 /* The host */
 
 static void run_for_host(mrb_state *mrb) {
@@ -124,6 +128,7 @@ ALWAYS_INLINE mrb_value exchange(mrb_state *mrb, struct mrb_fiber *to, mrb_value
   memcpy(&from->arena, &mrb->gc.arena, sizeof(struct arena));
   memcpy(mrb, &to->fields, sizeof(struct fiber_fields));
   memcpy(&mrb->gc.arena, &to->arena, sizeof(struct arena));
+  mrb->stack_limit = to->stack + STACK_RESERVE; /* The saved one may be INTERRUPTING_LIMIT. */
   mrb->gc.stack_base = to->stack + STACK_BYTES;
   to->status = MRB_FIBER_RUNNING;
   ANNOUNCE_SWITCH(NULL, to->stack, STACK_BYTES);

@@ -45,6 +45,8 @@ struct mrb_vm {
   mrb_value (*run_irep)(mrb_state *, const struct RProc *, mrb_value self, mrb_int keep);
   /* Set by the eval gem: instance_eval, or with a definee class_eval, of the running method's arguments. */
   mrb_value (*evaluate_string)(mrb_state *, mrb_value self, struct RClass *definee);
+  /* Raises. Setting stack_limit to INTERRUPTING_LIMIT, as a signal handler may, has the next call run it. */
+  void (*interrupt)(mrb_state *);
   enum missing_reason missing_reason;
   mrb_bool opened; /* mrb_open has returned */
   struct cached_keywords {
@@ -293,6 +295,8 @@ mrb_value mrb_vm_backtrace_lines(mrb_state *, mrb_value packed);
 /* Also true in the host, whose stack Ruby does not run on. */
 #define OUT_OF_STACK(mrb) UNLIKELY((char *)__builtin_frame_address(0) < (mrb)->stack_limit)
 #define HOST_STACK_LIMIT ((char *)UINTPTR_MAX)
+#define INTERRUPTING_LIMIT (HOST_STACK_LIMIT - 1)
+void mrb_vm_end_interruption(mrb_state *);
 static inline mrb_bool in_host(const mrb_state *mrb) { return mrb->stack_limit == HOST_STACK_LIMIT; }
 
 /* Runs body on the state's own stack. With no mrb->jmp to go to, an exception is left in mrb->exc. */
