@@ -43,25 +43,17 @@ Value array_shift(Here here, Value array) {
 }
 
 Value array_splice_slowly(Here here, Value array, Value start, Value count, Value other) {
-  Value argv[] = {start, count, other};
-  call_mruby(
-      here, [&](mrb_state* mrb) { return mrb_funcall_argv(mrb, {array}, MRB_OPSYM(aset), 3, values(argv)); });
+  call_mruby(here, [&](mrb_state* mrb) {
+    return mrb_ary_splice(mrb, {array}, mrb_integer(mrb_value{start}), mrb_integer(mrb_value{count}),
+                          {other});
+  });
   return other;
 }
 
-Value array_rotate(Here here, Value array, Value count) {
-  constexpr Value kShort = 64;
-  Value length = array_length(array), front = count >> 1;
-  if (RB_UNLIKELY(!is_fixnum(count) || front >= length || length > kShort || length > as(array)->aux)) {
-    return call_mruby(here, [&](mrb_state* mrb) {
-      return mrb_funcall_id(mrb, {array}, MRB_SYM_B(rotate), 1, mrb_value{count});
-    });
-  }
-  Value *all = elements(array), back = length - front, spare[kShort];
-  if (front == back) return std::swap_ranges(all, all + front, all + front), array;
-  std::copy_n(all, front, spare);
-  std::copy_n(spare, front, std::copy_n(all + front, back, all));
-  return array;
+Value array_rotate_slowly(Here here, Value array, Value count) {
+  return call_mruby(here, [&](mrb_state* mrb) {
+    return mrb_funcall_id(mrb, {array}, MRB_SYM_B(rotate), 1, mrb_value{count});
+  });
 }
 
 Value new_array(Values each) { return copy_of(each.begin(), each.size()); }

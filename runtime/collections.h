@@ -56,25 +56,37 @@ RB_INLINE Value array_pop(Here here, Value array) {
 }
 Value array_shift(Here here, Value array);
 
-// `array[start, count] = other` and `rotate!`, whose counts are Integers.
+// `array[start, count] = other` and `rotate!`, whose counts are Integers. A short Array with a constant count
+// is changed in place.
+constexpr Value kShortArray = 64;
+
 Value array_splice_slowly(Here here, Value array, Value start, Value count, Value other);
 RB_INLINE Value array_splice(Here here, Value array, Value start, Value count, Value other) {
-  Value from = start >> 1, length = array_length(other);
-  if (RB_UNLIKELY(!is_fixnum(start) || count != fixnum(length) || other == array ||
-                  from + length > Value(array_length(array)) || from + length > as(array)->aux)) {
+  Value from = start >> 1, length = count >> 1, size = array_length(array);
+  if (!__builtin_constant_p(count) || !is_fixnum(count) || length > kShortArray ||
+      RB_UNLIKELY(!is_fixnum(start) || Value(array_length(other)) != length || other == array ||
+                  from + length > size || size > kShortArray || as(array)->aux == 0)) {
     return array_splice_slowly(here, array, start, count, other);
   }
-  Value *to = elements(array) + from, *source = elements(other), all_odd = 1;
-  if (__builtin_constant_p(count)) {
-#pragma GCC unroll 8
-    for (Value i = 0; i < count >> 1; i++) all_odd &= to[i] = source[i];
-  } else {
-    for (Value i = 0; i < length; i++) all_odd &= to[i] = source[i];
-  }
-  if (!all_odd) mrb_gc_barrier_all(state(), as(array));
+  __builtin_memcpy(elements(array) + from, elements(other), length * sizeof(Value));
+  mrb_gc_barrier_all(state(), as(array));
   return other;
 }
-Value array_rotate(Here here, Value array, Value count);
+
+Value array_rotate_slowly(Here here, Value array, Value count);
+RB_INLINE Value array_rotate(Here here, Value array, Value count) {
+  Value front = count >> 1, size = array_length(array), spare[kShortArray], *all = elements(array);
+  if (!__builtin_constant_p(count) || !is_fixnum(count) || front == 0 || front > kShortArray ||
+      RB_UNLIKELY(front > size || size > kShortArray || as(array)->aux == 0)) {
+    return array_rotate_slowly(here, array, count);
+  }
+  Value* last = all + size - front;
+  __builtin_memcpy(spare, all, front * sizeof(Value));
+  for (; all + front <= last; all += front) __builtin_memcpy(all, all + front, front * sizeof(Value));
+  for (; RB_UNLIKELY(all < last); all++) *all = all[front];
+  __builtin_memcpy(last, spare, front * sizeof(Value));
+  return array;
+}
 
 template <class... Elements>
 RB_INLINE Value new_small_array(Elements... each) {

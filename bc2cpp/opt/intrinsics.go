@@ -67,7 +67,8 @@ func rangePart(part int) intrinsic {
 func storing(store ir.Op, givesSelf bool, params ...ir.Kind) intrinsic {
 	return intrinsic{params, func(s *specialiser, self *ir.Value, args []*ir.Value) *ir.Value {
 		last := len(args) - 1
-		s.add(store, slices.Concat([]*ir.Value{self}, args[:last], []*ir.Value{s.fit(args[last])})...)
+		args[last] = s.fit(args[last])
+		s.add(store, append([]*ir.Value{self}, args...)...)
 		if givesSelf {
 			return self
 		}

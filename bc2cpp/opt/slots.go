@@ -87,7 +87,7 @@ func (s *specialiser) access(object *ir.Value, guard *ir.Guard, at slot, assigne
 	}
 	s.add(ir.NoteSet, object, old).At(at.index)
 	s.add(ir.StoreSlot, object, stored).Named(at.name).At(at.index)
-	return assigned[0]
+	return stored
 }
 
 var keepsPromise = &ir.Primitive{Function: "keeps_promise", Rep: ir.Bool}

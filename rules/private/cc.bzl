@@ -14,7 +14,11 @@ _COMMON_FLAGS = [
 ]
 
 OPTIMIZE_FLAGS = ["-O2", "-fomit-frame-pointer"]
-GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-fno-math-errno", "-w"]
+GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-fno-math-errno", "-w"] + [
+    # Otherwise gcc pairs up stores to the frame, and computes both halves of a guard before it branches.
+    "-fno-tree-slp-vectorize",
+    "--param=logical-op-non-short-circuit=0",
+]
 LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
 
 # Only a program's own code assumes a fixed address; mruby is shared with hosts.
