@@ -1,0 +1,78 @@
+# Calls on a few classes, which then meet others.
+class Square
+  attr_reader :size
+
+  def initialize(size) = @size = size
+  def area = @size * @size
+  def twice = area * 2
+end
+
+class Circle < Square
+  def area = @size * @size * 3.0
+end
+
+class Dot
+  def area = 0
+  def size = 0
+  def twice = :none
+end
+
+def measure(shapes) = shapes.map { |shape| [shape.area, shape.size, shape.twice] }
+
+shapes = [Square.new(2), Circle.new(1), Dot.new]
+p measure(shapes)
+shapes.last.define_singleton_method(:area) { -1 }
+p measure(shapes)
+Circle.class_eval { define_method("ar" + "ea") { 7 } }
+p measure(shapes << Struct.new(*%w[area size twice].map(&:to_sym)).new(1, 2, 3))
+begin
+  measure([Dot.new, [nil].sample])
+rescue NoMethodError => e
+  p e.name
+end
+
+p(["abc", [1], { a: 1, b: 2 }, 1..4, 5].map { |x| x.size })
+
+numbers = [1, 2.5, 2**62 - 1, -0.0, 2**64, 3r].shuffle(random: Random.new(1)).sort
+numbers.each { |x| p(numbers.map { |y| [x + y, x * y, x < y, x == y, x != y] }) }
+[1, 2.5].each { |x| [2, 0.5, 2**53 + 1].each { |y| p [x - y, x / y, x >= y] } }
+
+class Dispatcher
+  def run(messages) = messages.map { |message| send(*message) }
+  def each_name(names) = names.map { |name| send(name, 1) { 2 } }
+  def method_missing(name, *args) = [:missing, name, args]
+
+  private
+
+  def none = 0
+  def one(x) = block_given? ? x + yield : x
+  def five(*all) = all.sum
+end
+
+dispatcher = Dispatcher.new
+messages = [[:none], [:one, 1], ["one", 2], [:five, 1, 2, 3, 4, 5], [:other, 1], [:five]]
+2.times { p dispatcher.run(messages), dispatcher.each_name(%i[one five other]) }
+Dispatcher.class_eval { define_method("o" + "ne") { |x| -x } }
+p dispatcher.run(messages)
+[[], [:none, 1], [1]].each do |message|
+  dispatcher.run([message])
+rescue ArgumentError, TypeError => e
+  p e.class
+end
+
+def first_over(range, limit) = range.each { |x| break x if x > limit }
+
+p([[1..9, 4], [1...1, 0], ["a".."e", "c"], [(1..), 2], [2**64..2**64 + 3, 2**64]].map { |range, limit| first_over(range, limit) })
+
+def shuffle(row, other)
+  3.times do |i|
+    row.rotate!(3)
+    row[i * 4 - 1, 2] = other
+  end
+  row
+end
+
+[3, 4, 6, 9, 10, 70].each { |size| p shuffle((1..size).to_a, %w[a b]), shuffle((1..size).to_a.dup, [0]) }
+row = [1, 2]
+p shuffle(row, row)
+p((shuffle([1, 2, 3, 4].freeze, [1, 2]) rescue $!.class))
