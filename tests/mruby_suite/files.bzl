@@ -98,16 +98,31 @@ TESTS = [
     "mrbgems/mruby-toplevel-ext/test/toplevel.rb",
 ]
 
-# What helpers.c calls.
-HELPER_SRCS = [
-    "mrbgems/mruby-binding/test/binding.c",
-    "mrbgems/mruby-dir/test/dirtest.c",
-    "mrbgems/mruby-error/test/exception.c",
-    "mrbgems/mruby-fiber/test/fibertest.c",
-    "mrbgems/mruby-io/test/mruby_io_test.c",
-    "mrbgems/mruby-proc-binding/test/proc-binding.c",
-    "mrbgems/mruby-proc-ext/test/proc.c",
-    "mrbgems/mruby-socket/test/sockettest.c",
-    "mrbgems/mruby-test-inline-struct/test/inline.c",
-    "mrbgems/mruby-test/vformat.c",
+# The files that test `eval` and `binding` themselves.
+NEED_EVAL = [
+    "mrbgems/mruby-binding/test/binding.rb",
+    "mrbgems/mruby-eval/test/binding.rb",
+    "mrbgems/mruby-eval/test/eval.rb",
+    "mrbgems/mruby-proc-binding/test/proc-binding.rb",
 ]
+
+# The C files that helpers.c calls, and the tests that need each.
+HELPERS = {
+    "mrbgems/mruby-binding/test/binding.c": ["mrbgems/mruby-binding/test/binding.rb"],
+    "mrbgems/mruby-dir/test/dirtest.c": ["mrbgems/mruby-dir/test/dir.rb"],
+    "mrbgems/mruby-error/test/exception.c": ["mrbgems/mruby-error/test/exception.rb"],
+    "mrbgems/mruby-fiber/test/fibertest.c": ["mrbgems/mruby-fiber/test/fiber2.rb"],
+    "mrbgems/mruby-io/test/mruby_io_test.c": [
+        "mrbgems/mruby-io/test/file.rb",
+        "mrbgems/mruby-io/test/file_test.rb",
+        "mrbgems/mruby-io/test/io.rb",
+    ],
+    "mrbgems/mruby-proc-binding/test/proc-binding.c": ["mrbgems/mruby-proc-binding/test/proc-binding.rb"],
+    "mrbgems/mruby-proc-ext/test/proc.c": ["mrbgems/mruby-proc-ext/test/proc.rb"],
+    "mrbgems/mruby-socket/test/sockettest.c": [
+        "mrbgems/mruby-socket/test/basicsocket.rb",
+        "mrbgems/mruby-socket/test/unix.rb",
+    ],
+    "mrbgems/mruby-test-inline-struct/test/inline.c": ["mrbgems/mruby-test-inline-struct/test/inline.rb"],
+    "mrbgems/mruby-test/vformat.c": ["test/t/vformat.rb"],
+}

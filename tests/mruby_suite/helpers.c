@@ -1,4 +1,5 @@
-/* A gem of the C helpers that come with mruby's tests. They exercise the stock C API. */
+/* A gem of the C helpers that come with mruby's tests. They exercise the stock C API.
+ * A program links those that it needs. */
 #include <mruby.h>
 
 // clang-format off
@@ -15,8 +16,9 @@
   X(mrb_mruby_test_inline_struct_gem_test)
 // clang-format on
 
-#define DECLARE(name) void name(mrb_state *);
-#define CALL(name) name(mrb);
+#define DECLARE(name) __attribute__((weak)) void name(mrb_state *);
+#define CALL(name) \
+  if (name) name(mrb);
 
 EACH_HELPER(DECLARE)
 
