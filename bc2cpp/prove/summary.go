@@ -19,7 +19,8 @@ type native struct {
 // summary gives a built-in method's result, and accounts for what it stores and yields.
 type summary func(native) Type
 
-// summaries are keyed by "Class#method" or "Class.method". Those of Enumerable serve every collection.
+// summaries are keyed by "Class#method", "Class.method", or "#method" for every class that has no row of its own.
+// Those of Enumerable serve every collection.
 var summaries = map[string]summary{}
 
 func describe(prefix, names string, s summary) {
@@ -57,11 +58,7 @@ func (n native) hashOf(key, value Type) Type {
 	return n.putPairs(n.of(n.made(n.site, "Hash", n.name)), []Type{key, value})
 }
 
-func (n native) enumerator(element Type) Type {
-	made := n.made(n.site, "Enumerator", n.name)
-	n.grow(made.element(), element)
-	return n.of(made)
-}
+func (n native) enumerator(element Type) Type { return n.holding("Enumerator", element) }
 
 // yields calls the block, which C code is taken to do many times.
 func (n native) yields(args ...Type) Type {
@@ -100,34 +97,67 @@ func (n native) constantArgument(i int) (int64, bool) {
 	return n.site.Arguments()[i].IntConst()
 }
 
-// summarise accounts for a call of a built-in method, unless it is better to analyse its Ruby.
-func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bool) {
-	n := native{a, c, self}
-	class := a.Classes(self)
-	enumerator := len(class) == 1 && class[0] == a.Named("Enumerator")
-	if !method.Builtin || method.Kind == world.Ruby && n.hasBlock() && !enumerator && method.Name != "initialize" {
-		return Type{}, false
+// yieldsAnything accounts for a block that the summary knows nothing about.
+func (n native) yieldsAnything() {
+	yielded := n.element()
+	if yielded.empty() {
+		yielded = unknown
 	}
+	n.yields(yielded, unknown, unknown)
+}
+
+func (a *Analysis) isEnumerator(class *world.Class) bool {
+	return class.Builtin && (class == a.Named("Enumerator") || class.Super == a.Named("Enumerator"))
+}
+
+// isCollection reports whether the analysis follows the elements of the class's instances.
+func (a *Analysis) isCollection(class *world.Class) bool {
+	kind := class.Kind
+	return class.Builtin && (kind == ir.ArrayKind || kind == ir.HashKind || kind == ir.RangeKind || class == a.Named("Set") || a.isEnumerator(class))
+}
+
+// summaryOf returns the summary for a built-in method that is called on a class by a name, or nil.
+func (a *Analysis) summaryOf(class *world.Class, method *world.Method, name string) summary {
 	mark := "#"
 	if method.Owner.Attached != nil {
 		mark = "."
 	}
-	keys := []string{method.Owner.Name + mark + c.name}
-	if len(class) == 1 && class[0].Builtin {
-		keys = append(keys, class[0].Name+mark+c.name)
-		if kind := class[0].Kind; enumerator || kind == ir.ArrayKind || kind == ir.HashKind || kind == ir.RangeKind {
-			keys = append(keys, "Enumerable#"+c.name)
+	keys := []string{method.Owner.Name + mark + name}
+	if class.Builtin {
+		keys = append(keys, class.Name+mark+name)
+	}
+	if a.isCollection(class) {
+		keys = append(keys, "Enumerable#"+name)
+	}
+	for _, key := range append(keys, "#"+name) {
+		if s := summaries[key]; s != nil {
+			return s
+		} else if s := results[key]; s != nil && method.Kind != world.Ruby {
+			return s
 		}
 	}
-	if method.Owner.Name == "Enumerable" && len(class) == 1 && !class[0].Builtin {
+	if strings.HasSuffix(name, "?") && method.Kind != world.Ruby {
+		return results["#=="]
+	}
+	return nil
+}
+
+// summarise accounts for a call of a built-in method, unless it is better to analyse its Ruby.
+func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bool) {
+	n := native{a, c, self}
+	class := method.Owner
+	if classes := a.Classes(self); len(classes) == 1 {
+		class = classes[0]
+	}
+	if !method.Builtin || method.Kind == world.Ruby && n.hasBlock() && !a.isEnumerator(class) && method.Name != "initialize" {
+		return Type{}, false
+	}
+	if method.Owner.Name == "Enumerable" && class != method.Owner && !a.isCollection(class) {
 		n.self = n.array(n.yieldedBy(self))
 	}
-	for _, key := range append(keys, "#"+c.name) {
-		if s := summaries[key]; s != nil {
-			return s(n), true
-		}
-	}
-	if method.Kind == world.Ruby {
+	if s := a.summaryOf(class, method, c.name); s != nil {
+		return s(n), true
+	} else if method.Kind == world.Ruby {
 		return Type{}, false
 	}
 	return a.byName(c, self), true
@@ -136,11 +166,7 @@ func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bo
 // byName guesses what an unknown method gives, from the conventions that Ruby's names follow.
 func (a *Analysis) byName(c *call, self Type) Type {
 	n := native{a, c, self}
-	yielded := a.elements(self)
-	if yielded.empty() {
-		yielded = unknown
-	}
-	n.yields(yielded, unknown, unknown)
+	n.yieldsAnything()
 	switch c.name {
 	case "to_s", "inspect", "to_str", "join", "name", "message", "pack", "chr":
 		return Type{Bits: String}
@@ -170,13 +196,17 @@ func init() {
 	describeNumbers()
 	describeStrings()
 	describeCollections()
+	describeSets()
+	describeRecords()
+	describeEnumerators()
+	listResults()
 }
 
 func describeObjects() {
 	describe("#", "dup clone freeze itself", givesSelf)
 	describe("#", "raise fail exit abort throw exit!", gives(0))
-	describe("#", "puts print warn srand", gives(Nil))
-	describe("#", "format sprintf String gets", gives(String))
+	describe("#", "puts print printf warn display", gives(Nil))
+	describe("#", "format sprintf String", gives(String))
 	describe("#", "Integer", gives(Int))
 	describe("#", "Float", gives(Float))
 	describe("#", "p pp", func(n native) Type { return n.argument(0) })
@@ -185,13 +215,14 @@ func describeObjects() {
 	describe("#", "tap", func(n native) Type { n.yields(n.self); return n.self })
 	describe("#", "then yield_self", func(n native) Type { return n.yields(n.self) })
 	describe("#", "Array", func(n native) Type { return n.array(n.splatted(n.argument(0), -1)) })
-	describe("#", "rand", func(n native) Type {
+	describe("#", "rand random_number", func(n native) Type {
 		if len(n.args) == 0 {
 			return Type{Bits: Float}
 		}
 		return Type{Bits: n.splatted(n.argument(0), -1).Bits}
 	})
 	describe("#", "is_a? kind_of?", func(n native) Type { return n.isA(n.self, n.argument(0)) })
+	describe("Comparable#", "clamp", func(n native) Type { return n.join(n.self, n.splatted(n.argsFrom(n.call, 0), -1)) })
 	describe("Module#", "===", func(n native) Type { return n.isA(n.argument(0), n.self) })
 	describe("#", "class", func(n native) Type {
 		return n.join(ir.Map(n.Classes(n.self), func(class *world.Class) Type { return n.literal(class) })...)
@@ -232,9 +263,10 @@ func describeObjects() {
 	describe("Hash.", "new", summaries["Class#new"])
 	describe("Fiber.", "new", summaries["Class#new"])
 	describe("Process.", "clock_gettime", func(n native) Type { return Type{Bits: []Bits{Float, Float, Int}[min(len(n.args), 2)]} })
-	describe("File.", "read binread join basename dirname extname expand_path", gives(String))
-	describe("IO.", "read binread", gives(String))
-	describe("IO.", "readlines foreach", givesArrayOf(String))
+	for _, class := range []string{"IO.", "StringIO.", "Dir.", "Socket."} {
+		describe(class, "open popen", func(n native) Type { return n.opened(n.gather(n.self, n.instantiate)) })
+	}
+	describe("#", "open", func(n native) Type { return n.opened(n.instanceOfNamed("File")) })
 
 	// Which Fiber is running is not followed, so all of them share what they pass.
 	exchange := func(out, in string) summary {
@@ -245,6 +277,14 @@ func describeObjects() {
 	}
 	describe("Fiber#", "resume", exchange("resumed", "yielded"))
 	describe("Fiber.", "yield", exchange("yielded", "resumed"))
+}
+
+// opened is the result of a method that lends a stream to its block, or returns it if there is none.
+func (n native) opened(stream Type) Type {
+	if n.hasBlock() {
+		return n.yields(stream)
+	}
+	return stream
 }
 
 func (n native) isA(t, class Type) Type {
@@ -271,8 +311,11 @@ func (n native) instantiate(meta *object) Type {
 		n.grow(global("yielded"), n.yields(n.read(global("resumed"))))
 		return n.instanceOf(class)
 	case class == n.Named("Enumerator"):
-		n.yields(unknown)
-		return n.enumerator(unknown)
+		yielder := n.of(n.made(n.site, "Enumerator::Yielder", ""))
+		n.yields(yielder)
+		return n.enumerator(n.values(yielder))
+	case class == n.Named("Set"):
+		return n.setFrom(n.argument(0))
 	}
 	made, initialize := n.instanceOf(class), *n.call
 	if initialize.name = "initialize"; n.name == "new" {
@@ -301,8 +344,8 @@ func describeNumbers() {
 		describe(class, "-@ +@ abs magnitude", givesSelf)
 		describe(class, "fdiv to_f", gives(Float))
 		describe(class, "div", gives(Int))
+		describe(class, "<=>", gives(Int))
 		describe(class, "divmod", func(n native) Type { return n.pair(Type{Bits: Int}, arithmetic(n)) })
-		describe(class, "clamp", func(n native) Type { return n.join(n.self, n.splatted(n.argsFrom(n.call, 0), -1)) })
 		describe(class, "step", func(n native) Type {
 			return n.enumerator(Type{Bits: n.join(n.self, n.argsFrom(n.call, 0)).Bits & (Int | Float)})
 		})
@@ -310,14 +353,31 @@ func describeNumbers() {
 	describe("Integer#", "& | ^ << >>", func(n native) Type {
 		return Type{Bits: Int | n.overflows(n.self.Bits&Big != 0, n.argument(0).Bits&Big != 0)}
 	})
-	describe("Integer#", "~ succ pred next floor ceil round truncate to_i gcd lcm", givesSelf)
+	describe("Integer#", "~ succ pred next floor ceil round truncate to_i to_int ord numerator gcd lcm ceildiv", givesSelf)
 	describe("Integer#", "[] bit_length", gives(Int))
 	describe("Integer#", "digits", givesArrayOf(Int))
 	describe("Integer#", "times upto downto", func(n native) Type { return n.enumerator(Type{Bits: Int}) })
+	describe("Integer#", "gcdlcm", func(n native) Type { return n.pair(n.self, n.self) })
 	describe("Integer.", "sqrt", gives(Int))
+	for _, class := range []string{"Rational", "Complex"} {
+		describe(class+"#", "+ - * / % ** pow quo modulo", func(n native) Type {
+			if class == "Rational" && n.argument(0).Only(Float) {
+				return Type{Bits: Float}
+			}
+			return n.self
+		})
+	}
+	describe("Time#", "-", func(n native) Type {
+		if n.argument(0).Only(Int | Float) {
+			return n.self
+		}
+		return Type{Bits: Float}
+	})
 	describe("Float#", "floor ceil round truncate", func(n native) Type { return Type{Bits: []Bits{Int, Float}[min(len(n.args), 1)]} })
 	for _, class := range []string{"Math.", "Math#"} {
-		describe(class, "sqrt cbrt sin cos tan asin acos atan atan2 sinh cosh tanh exp log log2 log10 hypot", gives(Float))
+		describe(class, `sqrt cbrt sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp expm1 log log1p log2 log10
+			hypot erf erfc gamma ldexp`, gives(Float))
+		describe(class, "frexp lgamma", func(n native) Type { return n.pair(Type{Bits: Float}, Type{Bits: Int}) })
 	}
 }
 
@@ -343,29 +403,4 @@ func (n native) overflows(bigReceiver, bigArgument bool) Bits {
 		return Big
 	}
 	return 0
-}
-
-func describeStrings() {
-	describe("String#", `+ * % << [] slice slice! byteslice concat prepend insert replace reverse upcase downcase capitalize swapcase
-		strip lstrip rstrip chomp chop center ljust rjust tr delete squeeze succ next b force_encoding encode -@ +@ clear
-		delete_prefix delete_suffix`, gives(String))
-	describe("String#", "sub gsub sub! gsub!", func(n native) Type {
-		n.yields(Type{Bits: String})
-		return Type{Bits: String}
-	})
-	describe("String#", "getbyte setbyte index rindex sum hex oct =~", gives(Int))
-	describe("String#", "bytes codepoints each_byte each_codepoint", givesArrayOf(Int))
-	describe("String#", "chars lines split each_char each_line partition rpartition", givesArrayOf(String))
-	describe("String#", "unpack", givesArrayOf(Int|Unknown))
-	describe("String#", "unpack1", gives(Int|Unknown))
-	describe("String#", "scan", func(n native) Type {
-		match := n.join(Type{Bits: String}, n.nested(Type{Bits: String}))
-		n.yields(match)
-		return n.array(match)
-	})
-	match := func(n native) Type { return n.instanceOfNamed("MatchData") }
-	describe("String#", "match", match)
-	describe("Regexp#", "match", match)
-	describe("MatchData#", "[] __group __pre_match __post_match __last_group pre_match post_match", gives(String))
-	describe("MatchData#", "captures to_a", givesArrayOf(String))
 }

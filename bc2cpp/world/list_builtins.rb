@@ -4,7 +4,7 @@
 # Reflection does not list the internal methods.
 INTERNAL = Symbol.all_symbols.select { |name| name.start_with?("__") }
 
-def own_methods(mod)
+own_methods = lambda do |mod|
   internal = INTERNAL.select { |name| mod.method_defined?(name, false) || mod.private_method_defined?(name, false) }
   (mod.instance_methods(false) + mod.private_instance_methods(false) + internal).map(&:to_s).uniq.sort
 end
@@ -15,7 +15,7 @@ modules.reject { |mod| mod.name.start_with?("Errno::") }.sort_by(&:name).each do
   parent = mod.is_a?(Class) ? mod.superclass : nil
   included = mod.ancestors - (parent ? parent.ancestors : []) - [mod]
   puts [mod.name, "<", parent ? parent.name : "-", *included.reverse.map(&:name)].join(" ")
-  { "#" => own_methods(mod), "." => own_methods(mod.singleton_class) }.each do |mark, names|
+  { "#" => own_methods[mod], "." => own_methods[mod.singleton_class] }.each do |mark, names|
     names.each_slice(12) { |some| puts [mod.name, mark, *some].join(" ") }
   end
 end
