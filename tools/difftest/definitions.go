@@ -149,13 +149,14 @@ func (g *generator) definitions() []*node {
 		support("UNIT", statement(userNumber)), support("UNIT", statement("UNIT = Unit.new")),
 		statement("$n = §", g.literal(integer)), statement("K0 = §", g.literal(integer)), statement("K1 = §", g.literal(integer)),
 		support("TABLE", statement("TABLE = §", g.arrayLiteral())), support("resume", statement(resumer)),
+		support("repeat", statement("def repeat(n) = (i = 0; last = yield(i) while (i += 1) < n; last)")),
 		support("give", statement("def give(*values) = yield(*values)")),
 		support("give_named", statement("def give_named(x, **options) = yield(x, **options)")),
 		support("give_two", statement("def give_two(x, y) = yield(x, y)")),
 		support("give_pair", statement("def give_pair(x, y) = yield([x, y])")),
 		support("give_call", statement("def give_call(x, y, &block) = block.call(x, y)")),
 	}
-	list = slices.Concat(list, g.instanceVariables().children, shapes())
+	list = slices.Concat(list, g.instanceVariables().children, shapes(), g.machineClasses())
 	for index, m := range g.methods {
 		list = append(list, support(m.name, g.method(index, "", false)))
 	}
@@ -168,7 +169,11 @@ func (g *generator) section(first bool) []*node {
 	s := g.newScope(len(g.methods), sectionBudget, 4)
 	form := g.IntN(4)
 	s.canReturn, s.canDefine = form >= 2, true
-	work := append(g.statements(s, g.IntN(2)).children, g.loop(s))
+	loop := g.loop
+	if g.enabled[machines] {
+		loop = g.drive
+	}
+	work := append(g.statements(s, g.IntN(2)).children, loop(s))
 	work = append(work, g.statements(s, g.IntN(2)).children...)
 	state := []*node{statement("p [n0, n1, f0, v0, @n, @m, @f, @v, $n, @list]"), support("h", statement("p h.to_a"))}
 	for _, name := range []string{"a", "TABLE", "OBJECTS", "$kept", "GRID"} {

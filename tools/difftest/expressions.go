@@ -146,6 +146,7 @@ func (g *generator) integerValue(s scope, depth int) *node {
 			return expression("§.§", g.array(), g.pick("size", "length", "first", "last", "count(1)", "count(&:nil?)", "map(&:to_i).size", "map(&:abs).first"))
 		}},
 		option{1, collections, func() *node { return expression("(h[§] || 0)", g.index(s)) }},
+		option{1, always, func() *node { return expression("Point.new(§).x", n()) }},
 		option{4, temporaries, func() *node { return g.indirect(s, n) }},
 		option{2, always, func() *node { return expression("[§, §].§", n(), n(), g.pick("min", "max", "first", "last")) }},
 		option{1, always, func() *node {

@@ -26,6 +26,7 @@ const (
 	coreRedefinition
 	freezing
 	temporaries
+	machines
 	featureCount
 )
 
@@ -129,7 +130,7 @@ func (g *generator) fresh(prefix string) string {
 }
 
 // A program is worth its fixed costs, but quick to compile.
-const leastBytes, sectionBytes = 650, 1700
+const leastBytes, sectionBytes, machineBytes = 650, 1700, 700
 
 // generate makes the program for a seed. It always ends, prints the same on every run, and raises nothing
 // that it does not rescue.
@@ -139,8 +140,9 @@ func generate(seed uint64, sections int) *node {
 	for f := range featureCount {
 		enabled[f] = f == always || random.IntN(5) < 2
 	}
+	enabled[machines] = random.IntN(4) == 0 // They leave little room for the rest.
 	// The features are kept through each try, or the wordy ones would be rare.
-	for slack := 0; ; slack += 25 {
+	for slack := when(enabled[machines], machineBytes); ; slack += 25 {
 		g := &generator{Rand: random, enabled: enabled}
 		statements := g.definitions()
 		for i := range sections {

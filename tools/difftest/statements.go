@@ -158,6 +158,22 @@ func (g *generator) loop(s scope) *node {
 		option{1, always, func() *node {
 			return statement("§ = 0\nloop do\n  break if (§ += 1) > §§\nend", i, i, trips, counted())
 		}},
+		option{2, always, func() *node {
+			receiver := g.pick("repeat(§)", "repeat(§)", "send(%i[repeat][0], §)")
+			return statement("§ = "+receiver+" §", target, trips, g.block(s.loop(trips).counting(i), i))
+		}},
+		option{2, always, func() *node {
+			inner := s.loop(trips).counting(i)
+			return statement("§ = § = -1\nwhile (§ += 1) < §\n  begin\n    § = § & 7\n    § if §\n  ensure\n    n1 = §\n  end§\n  § = 3\nend\nn0 = § + 1",
+				x, i, i, trips, x, i, g.pick("break", "break", "next"), g.occasionally(inner), g.leaf(inner, integer), g.few(inner), x, x)
+		}},
+		option{2, always, func() *node {
+			inner := s.loop(trips).counting(i)
+			return statement("n0 = 1 + §.times do |§|§\n  break § if §\nend", trips, i, g.few(inner), g.value(inner, integer, 1), g.occasionally(inner))
+		}},
+		option{2, always, func() *node {
+			return statement("p([§, §].map §)", g.leaf(s, integer), g.leaf(s, integer), g.block(s.loop(2).with(integer, x, x), x))
+		}},
 		option{1, always, func() *node { return statement("for § in 0...§§\nend", i, trips, counted()) }},
 		option{6, always, func() *node {
 			head := g.pick("§.times", "§.times", "1.upto(§)", "§.downto(1)", "(0...§).each", "(1..§).each", "0.step(§, 2)", "Array.new(§)", "(0..§).map")
