@@ -24,6 +24,32 @@ Value add_pairs(Here here, Value hash, Int count, const PairAt& pair_at) {
   });
 }
 
+RB_INLINE collections::Entry* find_immediate(Value hash, Value key) {
+  return is_heap(key) ? nullptr : collections::find_word(as<RHash>(hash)->table, {key});
+}
+
+RB_NOINLINE Value get_slowly(Here here, Value hash, Value key) {
+  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_get(mrb, {hash}, {key}); });
+}
+
+RB_NOINLINE Value fetch_slowly(Here here, Value hash, Value key, Value fallback) {
+  return call_mruby(here, [&](mrb_state* mrb) {
+    mrb_value found = mrb_hash_fetch(mrb, {hash}, {key}, {fallback});
+    return RB_LIKELY(found.w != kUndef) ? found
+                                        : mrb_funcall_id(mrb, {hash}, MRB_SYM(fetch), 1, mrb_value{key});
+  });
+}
+
+RB_NOINLINE Value set_slowly(Here here, Value hash, Value key, Value value) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_hash_set(mrb, {hash}, {key}, {value}); });
+  return value;
+}
+
+RB_NOINLINE bool has_slowly(Here here, Value hash, Value key) {
+  return truthy(
+      call_mruby(here, [&](mrb_state* mrb) { return mrb_bool_value(mrb_hash_key_p(mrb, {hash}, {key})); }));
+}
+
 }  // namespace
 
 void array_put_slowly(Here here, Value array, Int index, Value value) {
@@ -106,25 +132,31 @@ void hash_append(Here here, Value hash, Value splatted) {
 }
 
 Value hash_get(Here here, Value hash, Value key) {
-  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_get(mrb, {hash}, {key}); });
+  collections::Entry* entry = find_immediate(hash, key);
+  return RB_LIKELY(entry) ? entry->value.w : get_slowly(here, hash, key);
 }
 
 Value hash_fetch(Here here, Value hash, Value key) {
-  return call_mruby(here, [&](mrb_state* mrb) {
-    mrb_value found = mrb_hash_fetch(mrb, {hash}, {key}, {kUndef});
-    return RB_LIKELY(found.w != kUndef) ? found
-                                        : mrb_funcall_id(mrb, {hash}, MRB_SYM(fetch), 1, mrb_value{key});
-  });
+  collections::Entry* entry = find_immediate(hash, key);
+  return RB_LIKELY(entry) ? entry->value.w : fetch_slowly(here, hash, key, kUndef);
+}
+
+Value hash_fetch_or(Here here, Value hash, Value key, Value fallback) {
+  collections::Entry* entry = find_immediate(hash, key);
+  return entry ? entry->value.w : fetch_slowly(here, hash, key, fallback);
 }
 
 Value hash_set(Here here, Value hash, Value key, Value value) {
-  call_mruby(here, [&](mrb_state* mrb) { mrb_hash_set(mrb, {hash}, {key}, {value}); });
+  collections::Entry* entry = find_immediate(hash, key);
+  if (!entry || is_frozen(hash)) return set_slowly(here, hash, key, value);
+  entry->value.w = value;
+  barrier<Barrier::kOften>(as(hash), value);
   return value;
 }
 
 bool hash_has(Here here, Value hash, Value key) {
-  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_fetch(mrb, {hash}, {key}, {kUndef}); }) !=
-         kUndef;
+  if (find_immediate(hash, key)) return true;
+  return (is_heap(key) || is_flonum(key)) && has_slowly(here, hash, key);
 }
 
 Int hash_size(Value hash) { return collections::hash_size({hash}); }

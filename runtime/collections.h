@@ -113,6 +113,7 @@ Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs);
 void hash_append(Here here, Value hash, Value splatted);
 Value hash_get(Here here, Value hash, Value key);
 Value hash_fetch(Here here, Value hash, Value key);
+Value hash_fetch_or(Here here, Value hash, Value key, Value fallback);
 Value hash_set(Here here, Value hash, Value key, Value value);
 bool hash_has(Here here, Value hash, Value key);
 __attribute__((pure)) Int hash_size(Value hash);

@@ -16,6 +16,12 @@ bool is_named(RClass* c, const char* name) {
   return is_heap(found.w) && (as<RClass>(found.w) == c || (c->tt == MRB_TT_SCLASS && as(found.w)->c == c));
 }
 
+RClass* enumerator_class() {
+  mrb_value found =
+      mrb_vm_constant_find_in(state(), mrb_obj_value(state()->object_class), MRB_SYM(Enumerator));
+  return mrb_class_p(found) ? mrb_class_ptr(found) : nullptr;
+}
+
 bool has_slot(const Assumption& a, RClass* c, mrb_sym ivar) {
   Promises* promises = promises_of(c);
   return mrb_class_ivar_slot(state(), c, ivar) == a.n &&
@@ -26,7 +32,8 @@ bool resolves(const Assumption& a, RClass* c) {
   mrb_sym name = symbol_of(RB_OWN(*a.name));
   if (a.kind != Kind::kAny) {
     if (is_redefined_for_one_object(name)) return false;
-    c = class_of_kind(a.kind);
+    c = a.kind == Kind::kEnumerator ? enumerator_class() : class_of_kind(a.kind);
+    if (!c) return false;
   }
   mrb_target target;
   mrb_vm_lookup(state(), c, name, &target);

@@ -20,7 +20,8 @@ enum class Kind : uint8_t {
   kRange,
   kProc,
   kIdentity,
-  kHeap
+  kHeap,
+  kEnumerator
 };
 
 RB_INLINE RClass* class_of_kind(Kind kind) {

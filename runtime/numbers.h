@@ -2,6 +2,8 @@
 #ifndef RUNTIME_NUMBERS_H_
 #define RUNTIME_NUMBERS_H_
 
+#include <mruby/collections/rounding_error.h>
+
 #include "runtime/value.h"
 
 namespace rb {
@@ -105,6 +107,7 @@ RB_INLINE double float_from_bits(uint64_t bits) {
   __builtin_memcpy(&x, &bits, sizeof x);
   return x;
 }
+RB_INLINE double float_rounding_error(double a, double b) { return collections::rounding_error(a, b); }
 RB_INLINE double float_negate(double x) { return -x; }
 
 // The C++ compiler would fold these with more precision than the C library, which the interpreter uses.

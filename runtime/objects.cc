@@ -62,36 +62,4 @@ bool inherits(RClass* c, Value module) {
   return false;
 }
 
-Value new_string(const char* text, Int length) {
-  return without_arena([&](mrb_state* mrb) { return mrb_str_new_static(mrb, text, length); });
-}
-
-// What mrb_str_interpolate can print by itself is left as it is.
-Value to_s(Here here, Value value) {
-  if (is_heap(value) ? as(value)->tt == MRB_TT_STRING
-                     : !is_flonum(value) && !(state()->redefined & MRB_REDEFINED_TO_S))
-    return value;
-  return call_mruby(here, [&](mrb_state* mrb) { return mrb_vm_to_s(mrb, {value}); });
-}
-
-Value interpolate(Here here, Values parts) {
-  return call_mruby(
-      here, [&](mrb_state* mrb) { return mrb_str_interpolate(mrb, parts.size(), values(parts.begin())); });
-}
-
-Value intern(Here here, Value string) {
-  return call_mruby(here, [&](mrb_state* mrb) { return mrb_str_intern(mrb, {string}); });
-}
-
-Value compile_regexp(Here here, Value& slot, const Datum* source, int flags) {
-  return keep(slot, call_mruby(here, [&](mrb_state* mrb) {
-                return mrb_funcall_id(mrb, {build(source)}, MRB_SYM(__regexp_literal), 1,
-                                      mrb_fixnum_value(flags));
-              }));
-}
-
-void set_match(Here here, Value match) {
-  call_mruby(here, [&](mrb_state* mrb) { mrb_vm_match_assign(mrb, {match}); });
-}
-
 }  // namespace rb

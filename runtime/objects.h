@@ -1,10 +1,9 @@
-// Objects, their instance variables, and Strings.
+// Objects and their instance variables.
 #ifndef RUNTIME_OBJECTS_H_
 #define RUNTIME_OBJECTS_H_
 
 #include <mruby.h>
 #include <mruby/ivar.h>
-#include <mruby/string.h>
 
 #include "runtime/frame.h"
 #include "runtime/guard.h"
@@ -54,30 +53,6 @@ RB_INLINE bool is_a(Value value, Value module) {
 RB_INLINE bool has_kernel(Value value) {
   return !is_heap(value) || as(value)->c->super == state()->object_class ||
          inherits(as(value)->c, word(state()->kernel_module));
-}
-
-Value new_string(const char* text, Int length);
-RB_INLINE Value new_string(mrb_alloc_site& site, const char* text, Int length) {
-  return word(mrb_heap_string_at(state(), &site, text, length));
-}
-Value to_s(Here here, Value value);
-Value interpolate(Here here, Values parts);
-Value intern(Here here, Value string);
-Value compile_regexp(Here here, Value& slot, const Datum* source, int flags);
-RB_INLINE Value regexp_literal(Here here, Value& slot, const Datum* source, int flags) {
-  return slot ? slot : compile_regexp(here, slot, source, flags);
-}
-void set_match(Here here, Value match);
-
-RB_INLINE Int string_bytesize(Value string) { return as<RString>(string)->len; }
-RB_INLINE Int string_size(Value string) { return mrb_str_char_len(state(), {string}); }
-RB_INLINE bool string_equal(Value a, Value b) {
-  return string_bytesize(a) == string_bytesize(b) && mrb_str_equal(state(), {a}, {b});
-}
-RB_INLINE Value string_getbyte(Value string, Value index) {
-  Int i = Int(index) >> 1, length = string_bytesize(string);
-  if (i < 0) i += length;
-  return is_fixnum(index) && Value(i) < Value(length) ? fixnum(uint8_t(as<RString>(string)->ptr[i])) : kNil;
 }
 
 }  // namespace rb

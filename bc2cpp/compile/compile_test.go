@@ -28,6 +28,8 @@ class Array
     each { |x| result.__push(yield(x)) }
     result
   end
+
+  def __map__with_index = (i = -1; map { |x| yield x, i += 1 })
 end
 
 class Range

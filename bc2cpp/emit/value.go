@@ -347,7 +347,9 @@ func (p *printer) special(v *ir.Value) string {
 	case ir.YieldThrough:
 		return x("yield_through($H, ") + p.commas(v.Args) + ")"
 	case ir.FloatFunction:
-		return "float_" + v.Name + x("(#0)")
+		return "float_" + v.Name + "(" + strings.Join(ir.Map(v.Args, p.native), ", ") + ")"
+	case ir.EqualsText:
+		return x("equals_ascii($0, ") + sized(v.Aux.(string)) + ")"
 	case ir.KnownConst:
 		return own(p.knownConstant(v.Aux.(*ir.Assumption)))
 	case ir.Intrinsic:

@@ -19,10 +19,11 @@ const (
 	ProcKind
 	IdentityKind // a fixnum, Symbol, nil, true or false
 	HeapKind
+	EnumeratorKind // only for assumptions
 )
 
 var kindNames = [...]string{
-	"Any", "Integer", "Float", "Symbol", "NilClass", "TrueClass", "FalseClass", "String", "Array", "Hash", "Range", "Proc", "Identity", "Heap",
+	"Any", "Integer", "Float", "Symbol", "NilClass", "TrueClass", "FalseClass", "String", "Array", "Hash", "Range", "Proc", "Identity", "Heap", "Enumerator",
 }
 
 // String is the name of the kind's class.

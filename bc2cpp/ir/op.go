@@ -150,11 +150,12 @@ const (
 	StoreSlot // object, x; Name; Int: slot
 	NewObject // class; Int: slots; Aux: *Guard that it passes
 
-	ArrayLen  // array
-	ArrayAt   // array, index
-	ArrayPut  // array, index, x
-	ArrayPush // array, x
-	RangePart // range; Int: 0 first, 1 last, 2 whether it excludes the last
+	ArrayLen   // array
+	ArrayAt    // array, index
+	ArrayPut   // array, index, x
+	ArrayPush  // array, x
+	EqualsText // String or nil; Aux: ASCII text
+	RangePart  // range; Int: 0 first, 1 last, 2 whether it excludes the last
 
 	Intrinsic    // arguments...; Aux: *Primitive
 	Yielder      // block; Int: arguments; the function that yields to it
@@ -269,7 +270,8 @@ var ops = [opCount]opInfo{
 	ArrayLen: {"ArrayLen", Int, Reads}, ArrayAt: {"ArrayAt", Tagged, Reads},
 	ArrayPut:  {"ArrayPut", Void, Writes | WritesArrays | Raises},
 	ArrayPush: {"ArrayPush", Void, Writes | WritesArrays | Raises}, RangePart: {"RangePart", Tagged, 0},
-	Yielder: {"Yielder", Tagged, 0}, YieldThrough: {"YieldThrough", Tagged, Opaque},
+	EqualsText: {"EqualsText", Bool, Reads},
+	Yielder:    {"Yielder", Tagged, 0}, YieldThrough: {"YieldThrough", Tagged, Opaque},
 	Intrinsic: {"Intrinsic", Tagged, 0}, CallDirect: {"CallDirect", Tagged, Opaque},
 }
 

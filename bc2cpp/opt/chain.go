@@ -32,6 +32,9 @@ func (fn *function) chainFor(v *ir.Value) *chain {
 			return numeric
 		}
 	}
+	if c := fn.textChain(v); c != nil {
+		return c
+	}
 	receiver := fn.TypeOf(v.Args[0])
 	if slices.Contains(universalNames, v.Name) || v.Name == "[]" && fn.MayBeInt(receiver) || fn.predict(v) != nil ||
 		len(v.Arguments()) == 1 && fn.IsIntegerOperation(v, receiver, fn.TypeOf(v.Args[1])) {

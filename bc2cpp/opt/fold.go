@@ -217,6 +217,11 @@ func kindOf(v *ir.Value) ir.Kind {
 		return ir.ArrayKind
 	case ir.NewString, ir.Interpolate:
 		return ir.StringKind
+	case ir.Literal:
+		if _, ok := v.Aux.(string); ok {
+			return ir.StringKind
+		}
+		return ir.AnyKind
 	case ir.NewHash:
 		return ir.HashKind
 	case ir.NewRange:

@@ -102,7 +102,7 @@ func passesLiteral(v *ir.Value) bool {
 func markUnlikely(f *ir.Func, graph *ir.Graph) {
 	for _, b := range f.Blocks[1:] {
 		b.Unlikely = b.Unlikely || !slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool {
-			return !pred.Unlikely && !graph.Retreats(pred, b) && (len(b.Preds) > 1 || !ruledOut(pred, b))
+			return !pred.Unlikely && !graph.Retreats(pred, b) && !ruledOut(pred, b)
 		})
 	}
 }
@@ -142,18 +142,21 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 		in.branch(v, c)
 		return true
 	}
+	if in.fuse(v) {
+		return true
+	}
 	t := in.predict(v)
 	switch {
 	case t == nil:
 		return false
 	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping):
-		in.guarded(v, t, func(b, _ *ir.Block, j *join) { in.instantiate(b, j, v, t) })
+		in.guarded(v, v.Args[0], t, func(b, _ *ir.Block, j *join) { in.instantiate(b, j, v, t) })
 		return true
 	case t.method.Kind != world.Ruby || !in.mayInline(v, t) || !in.worthInlining(v, t.method.Body, looping, iterates):
 		return false
 	}
 	body := t.method.Body
-	in.guarded(v, t, func(b, called *ir.Block, j *join) {
+	in.guarded(v, v.Args[0], t, func(b, called *ir.Block, j *join) {
 		entered := frame{self: v.Args[0], block: block, params: bind(b, v, body)}
 		if v.Call().Breaks {
 			in.breaks[block], entered.afresh = j, called
@@ -167,10 +170,10 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 // The Int of a Send that runs when no inlined arm or arm of a chain does, and of one in an arm of a chain.
 const fallback, armed = 1, 2
 
-func (in *inliner) guarded(v *ir.Value, t *target, fill func(inlined, called *ir.Block, j *join)) {
+func (in *inliner) guarded(v, receiver *ir.Value, t *target, fill func(inlined, called *ir.Block, j *join)) {
 	before, j := cut(v)
 	inlined, called := in.f.NewBlock(before), in.f.NewBlock(before)
-	before.End(ir.If, before.Add(ir.Inlined, v.Pos, v.Args[0]).With(t), inlined, called)
+	before.End(ir.If, before.Add(ir.Inlined, v.Pos, receiver).With(t), inlined, called)
 	call := called.Add(ir.Send, v.Pos, slices.Clone(v.Args)...).Named(v.Name).With(v.Aux).At(fallback)
 	call.Hint = v.Hint
 	j.from(called, call)
@@ -192,6 +195,9 @@ func (in *inliner) worthInlining(v *ir.Value, body *ir.Body, looping, iterates b
 		return false
 	}
 	limit, block := smallMethod, v.BlockArgument()
+	if body.Core && body.UsesBlock && block.Is(ir.Nil{}) {
+		return false
+	}
 	// An inlined `break` is a jump, which would skip the ensure clause.
 	if body.HasEnsure && (v.Call().Breaks || block.Op == ir.MakeBlock && block.Aux.(*ir.Body).Returns) {
 		return false
@@ -270,7 +276,7 @@ func handsOver(b *ir.Block) bool {
 		return false
 	}
 	examines := func(v *ir.Value) bool {
-		return !v.Has(ir.Calls) || v.Op == ir.GetConst || v.Op == ir.Send && slices.Contains([]string{"begin", "end", "is_a?", "===", ">"}, v.Name)
+		return !v.Has(ir.Calls) || v.Op == ir.GetConst || v.Op == ir.Send && slices.Contains([]string{"begin", "end", "is_a?", "===", ">", "__items"}, v.Name)
 	}
 	for earlier := []*ir.Block{b}; len(earlier) > 0; earlier = earlier[1:] {
 		for _, pred := range earlier[0].Preds {
@@ -338,6 +344,7 @@ func (in *inliner) splice(b *ir.Block, j *join, call *ir.Value, body *ir.Body, e
 	values, blocks := in.f.Import(body.Func)
 	view := in.CalleeView(call, body)
 	prove.Annotate(body, values, view)
+	markLiterals(body, values)
 	positions := map[*ir.Pos]*ir.Pos{nil: nil}
 	inlinedAt := func(pos *ir.Pos) *ir.Pos {
 		if _, ok := positions[pos]; !ok {
@@ -393,6 +400,9 @@ func (entered frame) substitute(v *ir.Value) {
 	}
 	if actual.Hint == nil && actual.Op != ir.Const {
 		actual.Hint = v.Hint
+	}
+	if raw(actual).Op == ir.NewString {
+		raw(actual).Int = 0 // The callee may do anything to it.
 	}
 	v.ReplaceWith(actual)
 }

@@ -119,6 +119,9 @@ var intrinsics = map[string]intrinsic{
 	}},
 	"Integer#clamp/2": clamp,
 
+	"Float#__rounding_error/1": {[]ir.Kind{ir.FloatKind}, func(s *specialiser, x *ir.Value, args []*ir.Value) *ir.Value {
+		return s.add(ir.FloatFunction, x, args[0]).Named("rounding_error")
+	}},
 	"Float#-@/0": floatFunction("negate"), "Float#abs/0": floatFunction("fabs"), "Float#to_f/0": itself,
 	"Float#to_i/0": op(ir.FloatToInt), "Float#truncate/0": op(ir.FloatToInt),
 	"Float#floor/0": then(floatFunction("floor"), op(ir.FloatToInt)), "Float#ceil/0": then(floatFunction("ceil"), op(ir.FloatToInt)),
@@ -147,12 +150,21 @@ var intrinsics = map[string]intrinsic{
 
 	"Hash#[]/1":    primitive(ir.Primitive{Function: "hash_get", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
 	"Hash#fetch/1": primitive(ir.Primitive{Function: "hash_fetch", Rep: ir.Tagged, Effect: ir.Opaque}, anything),
+	"Hash#fetch/2": primitive(ir.Primitive{Function: "hash_fetch_or", Rep: ir.Tagged, Effect: ir.Opaque}, anything, anything),
 	"Hash#[]=/2":   hashSet, "Hash#store/2": hashSet, "Hash#key?/1": hashHas, "Hash#has_key?/1": hashHas, "Hash#include?/1": hashHas,
 	"Hash#size/0": hashSize, "Hash#length/0": hashSize, "Hash#empty?/0": then(hashSize, isZero),
 
 	"String#bytesize/0": stringSize, "String#empty?/0": then(stringSize, isZero), "String#size/0": charCount, "String#length/0": charCount,
 	"String#==/1": equalText, "String#===/1": equalText,
-	"String#getbyte/1": primitive(ir.Primitive{Function: "string_getbyte", Rep: ir.Tagged, Effect: ir.Reads}, integer),
+	"String#[]/1":        primitive(ir.Primitive{Function: "string_at", Rep: ir.Tagged, Effect: ir.Reads | ir.Allocates}, integer),
+	"String#__char_at/1": primitive(ir.Primitive{Function: "string_at_offset", Rep: ir.Tagged, Effect: ir.Reads | ir.Allocates}, integer),
+	"String#<</1":        primitive(ir.Primitive{Function: "string_append", Rep: ir.Tagged, Effect: mutates, Kind: text}, text),
+	"String#+/1":         primitive(ir.Primitive{Function: "string_plus", Rep: ir.Tagged, Effect: mutates, Kind: text}, text),
+	"String#<=>/1":       primitive(ir.Primitive{Function: "string_compare", Rep: ir.Tagged, Effect: ir.Reads}, text),
+	"String#ord/0":       primitive(ir.Primitive{Function: "string_ord", Rep: ir.Tagged, Effect: mutates}),
+	"String#setbyte/2":   primitive(ir.Primitive{Function: "string_setbyte", Rep: ir.Tagged, Effect: mutates}, integer, integer),
+	"String#to_s/0":      itself,
+	"String#getbyte/1":   primitive(ir.Primitive{Function: "string_getbyte", Rep: ir.Tagged, Effect: ir.Reads}, integer),
 }
 
 func intrinsicKey(t *target, argc int) string { return fmt.Sprintf("%s#%s/%d", t.kind(), t.name, argc) }
@@ -191,6 +203,9 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 	if callsProc(t, len(args)) {
 		return s.callBlock(s.checkTarget(self, t), args)
 	}
+	if t.name == "+@" && self.Op == ir.NewString && self.Int == seenOnce {
+		return s.checkTarget(self, t)
+	}
 	if extreme := s.extreme(t, self, args); extreme != nil {
 		return extreme
 	}
@@ -200,7 +215,7 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 	}
 	for i, kind := range known.params {
 		index := kind == integer && (t.kind() != integer || t.name == "[]") && (len(s.Classes(s.TypeOf(args[i]))) == 0 || s.MayBeInt(s.TypeOf(args[i])))
-		if kind != anything && !s.likely(args[i], kind) && !index || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 {
+		if kind != anything && !s.likely(args[i], kind) && !index || kind == text && s.TypeOf(args[i]).Bits&prove.Nil != 0 && (t.name[0] == '=' || t.name == "<=>") {
 			return nil
 		}
 	}
@@ -328,6 +343,9 @@ func (fn *function) hasIdentity(v *ir.Value) bool {
 
 // equal compiles x == y, given the methods that the comparison goes through.
 func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
+	if result := s.equalsLiteral(x, y, names); result != nil {
+		return result
+	}
 	mayBeNil := (s.TypeOf(x).Bits|s.TypeOf(y).Bits)&prove.Nil != 0
 	if !mayBeNil && (s.isInt(x) || s.isFloat(x)) && s.isNumber(y) && s.intact(integer, names...) && s.intact(ir.FloatKind, names...) {
 		if result := s.arithmetic("==", x, y); result != nil {

@@ -101,6 +101,7 @@ func optimiseBody(body *ir.Body, analysis *prove.Analysis, options Options, cove
 	}
 	values, _ := fn.f.Import(body.Func)
 	prove.Annotate(body, values, analysis.ViewOf(body))
+	markLiterals(body, values)
 	iterates := len(analysis.Graph(body).Loops) > 0 ||
 		slices.ContainsFunc(body.Children, func(child *ir.Body) bool { return child.Kind == ir.BlockBody && analysis.IsHot(child) })
 	fn.speculating = (fn.Hot || iterates && !covered) && fn.f.Size() < maxSpeculated && !fn.off(speculate)

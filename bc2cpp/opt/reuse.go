@@ -232,7 +232,7 @@ func clobbers(writer *ir.Value, e expression) bool {
 		return writer.Op == ir.SetGlobal && writer.Name == e.name
 	case ir.ArrayLen, ir.ArrayAt, ir.PostElement:
 		return writer.Has(ir.WritesArrays)
-	case ir.Intrinsic:
+	case ir.Intrinsic, ir.EqualsText:
 		return writer.Op == ir.Intrinsic || writer.Has(ir.WritesArrays)
 	default:
 		return false

@@ -54,6 +54,7 @@ func specialise(fn *function) {
 			if fn.options.Explain != nil && (s.standing || s.v.Op == ir.Inlined) {
 				s.remark(result)
 			}
+			spendLiterals(s.v)
 			if result == nil {
 				s.b.Append(s.v)
 				continue
@@ -247,11 +248,14 @@ func (s *specialiser) likely(x *ir.Value, kind ir.Kind) bool {
 	return kindOf(x) == kind || len(classes) == 1 && classes[0].Kind == kind && s.TypeOf(x).Bits&prove.Big == 0
 }
 
-// rewrite returns what replaces v, or nil. It adds nothing to the block unless it replaces v.
+// rewrite returns what replaces v, or nil.
 func (s *specialiser) rewrite(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Inlined:
 		s.checkTarget(v.Args[0], v.Aux.(*target))
+		for _, assumption := range v.Aux.(*target).alongside {
+			s.assume(assumption)
+		}
 		return s.f.Const(true)
 	case ir.Selects:
 		return s.selects(v)
@@ -350,8 +354,15 @@ func (s *specialiser) send(v *ir.Value) *ir.Value {
 	case method.Builtin && (t.name == "send" || t.name == "__send__") && t.kind() == ir.AnyKind:
 		return s.computedSend(v, t)
 	case method.Builtin && plain:
-		if result := s.intrinsic(t, v.Args[0], args); result != nil || method.Kind != world.Ruby {
+		shared := s.shareLiterals(t, args)
+		if result := s.intrinsic(t, v.Args[0], shared); result != nil {
 			return result
+		} else if !slices.Equal(shared, args) {
+			s.checkTarget(v.Args[0], t)
+			copy(args, shared)
+		}
+		if method.Kind != world.Ruby {
+			return nil
 		}
 		fallthrough
 	case method.Kind == world.Ruby:

@@ -20,6 +20,7 @@ const (
 	unequalIsNegated   = "neq_op_eq"
 	integerTagFirst    = "poly_integer_tag"
 	classChains        = "class_chains"
+	fuseChains         = "fuse"
 
 	// IvarProof gates the promises of slots, which the analysis makes.
 	IvarProof = "numeric_ivar_proof"
@@ -29,7 +30,7 @@ const (
 func Switches() []string {
 	names := []string{
 		speculate, blockCoreDirect, collectDirect, collectYieldHoist, rangeCollectDirect, rangeMapInline, stackBlocks,
-		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, IvarProof,
+		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, fuseChains, IvarProof,
 	}
 	for _, p := range passes {
 		if p.gate != "" {

@@ -14,6 +14,8 @@ type target struct {
 	method  *world.Method
 	access  ir.Access
 	creates *world.Class // for `new`
+
+	alongside []ir.Assumption // what a fusion relies on
 }
 
 // kind returns the receiver's kind, if it is of one core class.

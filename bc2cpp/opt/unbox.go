@@ -33,7 +33,7 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 	fn.f.Each(func(v *ir.Value) {
 		switch v.Op {
 		case ir.Phi:
-			if v.Rep == ir.Tagged && (!v.Block.Jumped || !fn.off(factsAcrossJumps)) {
+			if v.Rep == ir.Tagged && (!fn.off(factsAcrossJumps) || !isJumpedTo(graph, v.Block)) {
 				phis = append(phis, v)
 			}
 		case guard:
@@ -84,6 +84,12 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 			}
 		}
 	}
+}
+
+// isJumpedTo reports whether a join is where a `break`, `next`, `redo` or `retry` lands.
+func isJumpedTo(graph *ir.Graph, b *ir.Block) bool {
+	left := graph.LoopOf(graph.Dominator(b))
+	return b.Jumped || left != nil && !graph.Contains(left, b) || isHeader(graph, b) && len(graph.LoopOf(b).Latches) > 1
 }
 
 func isHeader(graph *ir.Graph, b *ir.Block) bool {

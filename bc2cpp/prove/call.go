@@ -49,6 +49,9 @@ func (a *Analysis) call(v *ir.Value) Type {
 		a.consult(c.name)
 		result = a.dispatch(c, receiver, func(class *world.Class) *world.Method { return class.LookupAfter(method.Owner, c.name) })
 	default:
+		if f := a.FusionAt(v, a.typeOf); f != nil {
+			return a.fused(c, f)
+		}
 		result = a.send(c, receiver)
 	}
 	if shape.Breaks {

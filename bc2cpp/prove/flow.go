@@ -151,6 +151,8 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 			return negate(a.test(x, Nil))
 		} else if t := arg(0); in.body.Core && t.objects == nil && t.Bits&^(Nil|Bool) == 0 && x.Op != ir.Yield && x.Name != "__at" {
 			return Type{Bits: t.Bits&Bool | t.Bits&Nil*False}
+		} else if in.body.Core && x.Name == "__items" {
+			return Type{Bits: True}
 		}
 		return Type{Bits: Bool}
 	case ir.Same:

@@ -5,6 +5,7 @@ SWITCHES = [
     "class_chains",
     "collect_direct",
     "collect_yield_hoist",
+    "fuse",
     "hoist",
     "inline",
     "neq_op_eq",

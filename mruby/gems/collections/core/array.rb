@@ -184,23 +184,13 @@ class Array
     true
   end
 
-  # From the first term that is not an Integer, `rest` holds the sum, and its Float error.
   def sum(total = 0)
     return __sum(total) unless block_given?
 
-    rest = total.is_a?(Integer) ? nil : [total]
-    i = 0
-    while i < __size
-      term = yield __at(i)
-      if !rest && term.is_a?(Integer)
-        total += term
-      else
-        (rest ||= [total]).__add_term(term)
-      end
-      i += 1
-    end
-    rest ? rest.__total : total
+    __add_up(total) { |item| yield item }
   end
+
+  alias __each_term each
 
   def inject(memo = (bare = true), operator = nil)
     return __inject(memo, operator) if operator

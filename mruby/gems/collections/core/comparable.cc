@@ -3,14 +3,8 @@
 namespace collections {
 namespace {
 
-int compare(mrb_state* mrb, mrb_value a, mrb_value b) {
-  return sign_of_order(mrb, send(mrb, a, MRB_OPSYM(cmp), b), a, b);
-}
-
-template <int lowest, int highest>
-bool ordered(mrb_state* mrb, mrb_value self, mrb_value other) {
-  int sign = compare(mrb, self, other);
-  return sign >= lowest && sign <= highest;
+mrb_value sign(mrb_state* mrb, mrb_value self, mrb_value order, mrb_value other) {
+  return fixnum(sign_of_order(mrb, order, self, other));
 }
 
 bool equals(mrb_state* mrb, mrb_value self, mrb_value other) {
@@ -48,10 +42,7 @@ mrb_value clamp(mrb_state* mrb, mrb_value self, mrb_value low, Optional upper) {
 
 void define_comparable(mrb_state* mrb) {
   Methods comparable(mrb, mrb_define_module_id(mrb, MRB_SYM(Comparable)));
-  comparable.define<ordered<-1, -1>>(MRB_OPSYM(lt));
-  comparable.define<ordered<-1, 0>>(MRB_OPSYM(le));
-  comparable.define<ordered<0, 1>>(MRB_OPSYM(ge));
-  comparable.define<ordered<1, 1>>(MRB_OPSYM(gt));
+  comparable.define<sign>(MRB_SYM(__sign));
   comparable.define<equals>(MRB_OPSYM(eq));
   comparable.define<between>(MRB_SYM_Q(between));
   comparable.define<clamp>(MRB_SYM(clamp));

@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "array.h"
+#include <mruby/collections/rounding_error.h>
+
 #include "enumerable.h"
 
 namespace collections {
@@ -84,16 +86,11 @@ struct Summation {
   mrb_value total;
   mrb_float error = 0;
 
-  mrb_float add_floats(mrb_float a, mrb_float b) {
-    mrb_float next = a + b;
-    if (isfinite(next)) error += fabs(a) >= fabs(b) ? (a - next) + b : (b - next) + a;
-    return next;
-  }
-
   void take(mrb_state* mrb, mrb_value term) {
     if (mrb_float_p(total) ? mrb_float_p(term) || is_exact(term) : mrb_float_p(term) && is_exact(total)) {
-      mrb_float a = as_float(mrb, total);
-      total = mrb_heap_float(mrb, add_floats(a, as_float(mrb, term)));
+      mrb_float a = as_float(mrb, total), b = as_float(mrb, term);
+      error += rounding_error(a, b);
+      total = mrb_heap_float(mrb, a + b);
     } else {
       total = add(mrb, result(mrb), term);
       error = 0;
@@ -125,6 +122,10 @@ mrb_value add_term(mrb_state* mrb, mrb_value state, mrb_value term) {
   mrb_ary_set(mrb, state, 0, summation.total);
   mrb_ary_set(mrb, state, 1, mrb_heap_float(mrb, summation.error));
   return state;
+}
+
+mrb_value error_of_adding(mrb_state* mrb, mrb_value self, mrb_value other) {
+  return mrb_float_value(mrb, rounding_error(mrb_float(self), mrb_as_float(mrb, other)));
 }
 
 mrb_value total_of(mrb_state* mrb, mrb_value state) { return summation_in(state).result(mrb); }
@@ -334,6 +335,7 @@ void define_array_reductions(const Methods& array, mrb_state* mrb) {
   array.define<best_of_literal<-1>>(MRB_SYM(__max));
   array.define<add_term>(MRB_SYM(__add_term));
   array.define<total_of>(MRB_SYM(__total));
+  Methods(mrb, mrb->float_class).define<error_of_adding>(MRB_SYM(__rounding_error));
   array.define<best_by_keys<1>>(MRB_SYM(__min_by_keys));
   array.define<best_by_keys<-1>>(MRB_SYM(__max_by_keys));
 }

@@ -65,15 +65,8 @@ class Range
   def sum(total = 0)
     return __sum(total) unless block_given?
 
-    rest = total.is_a?(Integer) ? nil : [total]
-    each do |item|
-      term = yield item
-      if !rest && term.is_a?(Integer)
-        total += term
-      else
-        (rest ||= [total]).__add_term(term)
-      end
-    end
-    rest ? rest.__total : total
+    __add_up(total) { |item| yield item }
   end
+
+  def __each_term = each { |item| yield item }
 end

@@ -63,28 +63,6 @@ bool compared_as_word(RHash* hash, mrb_value key) {
   return mrb_immediate_p(key) || hash->flags & MRB_HASH_IDENTITY;
 }
 
-// The first entry, of those that may have this hash, that `matches` accepts.
-template <class Matches>
-inline __attribute__((always_inline)) Entry* probe(Table* table, uint32_t code, const Matches& matches) {
-  uint32_t mask = table->mask;
-  for (uint32_t i = code & mask;; i = (i + 1) & mask) {
-    uint32_t slot = table->slot(i);
-    if (slot == 0) return nullptr;
-    uint32_t number = slot ^ (code & ~mask);
-    if (number <= mask && matches(table->entries() + number - 1)) return table->entries() + number - 1;
-  }
-}
-
-inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value key) {
-  if (!table) return nullptr;
-  if (table->mask != 0)
-    return probe(table, mix(key.w), [&](Entry* entry) { return identical(entry->key, key); });
-  for (Entry* entry = table->entries(); entry != table->entries() + table->used; entry++) {
-    if (identical(entry->key, key)) return entry;
-  }
-  return nullptr;
-}
-
 // The first entry with this hash that `matches` accepts.
 template <class Matches>
 inline __attribute__((always_inline)) Entry* search(Table* table, uint32_t code, const Matches& matches) {

@@ -3,7 +3,8 @@ class Numeric
   def step(limit = nil, stride = 1)
     return __step_sequence([limit, stride], *__step_arguments(limit, stride)) unless block_given?
 
-    if Integer === self && Integer === limit && Integer === stride && stride != 0
+    if Integer === self && Integer === limit && Integer === stride
+      __step_plan(limit, stride) if stride == 0 # Raises.
       i = self
       while stride > 0 ? i <= limit : i >= limit
         yield i

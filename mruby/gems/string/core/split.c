@@ -167,10 +167,13 @@ static mrb_value str_chars(mrb_state *mrb, mrb_value self) {
 }
 
 // The character at a byte offset, or nil at the end: the step of each_char.
-static mrb_value str_char_at(mrb_state *mrb, mrb_value self) {
-  mrb_int at = to_index(mrb, only_argument(mrb));
+MRB_API mrb_value mrb_str_char_at_offset(mrb_state *mrb, mrb_value self, mrb_int at) {
   if (at < 0 || at >= RSTRING_LEN(self)) return mrb_nil_value();
   return mrb_str_byte_subseq(mrb, self, at, mrb_str_single_byte_p(self) ? 1 : str_width_at(self, at));
+}
+
+static mrb_value str_char_at(mrb_state *mrb, mrb_value self) {
+  return mrb_str_char_at_offset(mrb, self, to_index(mrb, only_argument(mrb)));
 }
 
 static mrb_value str_snapshot(mrb_state *mrb, mrb_value self) {

@@ -50,6 +50,9 @@ MRB_API mrb_int mrb_str_char_len(mrb_state *mrb, mrb_value str);
 MRB_API mrb_int mrb_str_char_to_byte(mrb_state *mrb, mrb_value str, mrb_int chars);  // at most bytesize
 MRB_API mrb_int mrb_str_byte_to_char(mrb_state *mrb, mrb_value str, mrb_int bytes);
 
+// The character that starts at an offset in bytes, or nil.
+MRB_API mrb_value mrb_str_char_at_offset(mrb_state *mrb, mrb_value str, mrb_int at);
+
 // The encoding of the two joined. Raises Encoding::CompatibilityError when there is none.
 MRB_API mrb_encoding mrb_str_common_encoding(mrb_state *mrb, mrb_value a, mrb_value b);
 MRB_API const char *mrb_encoding_name(mrb_encoding encoding);

@@ -42,6 +42,29 @@ inline Optional lookup(mrb_state* mrb, mrb_value hash, mrb_value key) {
   return {mrb_hash_fetch(mrb, hash, key, mrb_undef_value())};
 }
 
+// The first entry, of those that may have this hash, that `matches` accepts.
+template <class Matches>
+inline __attribute__((always_inline)) Entry* probe(Table* table, uint32_t code, const Matches& matches) {
+  uint32_t mask = table->mask;
+  for (uint32_t i = code & mask;; i = (i + 1) & mask) {
+    uint32_t slot = table->slot(i);
+    if (slot == 0) return nullptr;
+    uint32_t number = slot ^ (code & ~mask);
+    if (number <= mask && matches(table->entries() + number - 1)) return table->entries() + number - 1;
+  }
+}
+
+// The entry whose key is that very word.
+inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value key) {
+  if (!table) return nullptr;
+  if (table->mask != 0)
+    return probe(table, mix(key.w), [&](Entry* entry) { return identical(entry->key, key); });
+  for (Entry* entry = table->entries(); entry != table->entries() + table->used; entry++) {
+    if (identical(entry->key, key)) return entry;
+  }
+  return nullptr;
+}
+
 // In a Hash's flags: its keys are a Set's elements.
 constexpr uint16_t kHashOfSet = 8;
 
