@@ -39,21 +39,10 @@ struct Stand {
     return or_nil(slots(self)[entry->slot]);
   }
 
-  RB_NOINLINE static Value find_and_read(Value self, Entry* entry) {
-    const iv_tbl* table = as<RObject>(self)->iv;
-    if (mrb_value* found = mrb_iv_table_find(table, entry->target.u.ivar))
-      entry->slot = int(found - table->values);
-    return mrb_iv_get(state(), {self}, entry->target.u.ivar).w;
-  }
-
   static Value reader(Up, Value self, Args..., Value, Entry* entry) {
-    const iv_tbl* table = as<RObject>(self)->iv;
-    mrb_sym name = entry->target.u.ivar;
-    if (RB_LIKELY(table && uint32_t(entry->slot) < table->used && table->keys[entry->slot] == name &&
-                  table->values[entry->slot].w != kUndef)) {
-      return table->values[entry->slot].w;
-    }
-    return find_and_read(self, entry);
+    Value* place = find_near(as<RObject>(self)->iv, entry->target.u.ivar, entry->position);
+    return RB_LIKELY(place && *place != kUndef) ? *place
+                                                : mrb_iv_get(state(), {self}, entry->target.u.ivar).w;
   }
 
   static Value call_method(Up up, Value self, Args... args, Value block, Entry* entry) {

@@ -21,8 +21,13 @@ Value spread(Here here, const Arguments& arguments, const Call& call) {
     }
     if (hash_size(keywords) == 0) keywords = kNil;
   }
-  for (Int i = 0; i < named; i++)
-    keywords = hash_extend(here, keywords, {list[argc + named + i], list[argc + i]});
+  if (named > 0) {
+    keywords = call_mruby(here, [&](mrb_state* mrb) {
+      mrb_value hash = mrb_hash_new_capa(mrb, named);
+      for (Int i = 0; i < named; i++) mrb_hash_set(mrb, hash, {list[argc + named + i]}, {list[argc + i]});
+      return hash;
+    });
+  }
   // A splat is copied, because the callee may change the Array.
   Value positional = arguments.flags & Arguments::kSplat ? list[0] : kNil;
   if (positional != kNil) argc = array_length(positional), list = elements(positional);

@@ -19,7 +19,8 @@ struct alignas(64) Entry {
   // Takes what a direct function does, then the entry, which a direct function ignores.
   void (*function)() = nullptr;
   mrb_target target = {};
-  int slot = 0;           // of an attribute, or its place in a table
+  int slot = 0;           // of an attribute
+  uint32_t position = 0;  // or its place in a table
   bool forwards = false;  // the built-in `send`
 };
 extern Entry no_entry;

@@ -118,6 +118,12 @@ Value rest_elements(Value array, int pre, int post) {
   return without_arena([&](mrb_state* mrb) { return mrb_ary_subseq(mrb, {array}, pre, length); });
 }
 
+Value new_record(Values pairs) {
+  return without_arena([&](mrb_state* mrb) {
+    return collections::hash_of_words(mrb, pairs.size() / 2, values(pairs.begin()));
+  });
+}
+
 Value hash_extend(Here here, Value hash_or_nil, Values pairs) {
   return add_pairs(here, hash_or_nil, pairs.size() / 2, [&](Int i) { return pairs.begin() + 2 * i; });
 }

@@ -108,6 +108,8 @@ Value destructure(Here here, Value value);
 Value post_element(Value array, int index, int pre, int post);
 Value rest_elements(Value array, int pre, int post);
 
+// The keys are different Symbols.
+Value new_record(Values pairs);
 Value hash_extend(Here here, Value hash_or_nil, Values pairs);
 Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs);
 void hash_append(Here here, Value hash, Value splatted);

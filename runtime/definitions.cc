@@ -8,16 +8,30 @@
 namespace rb {
 namespace {
 
+Value remember(ConstantSite& site, Value scope, Value value) {
+  if (enlist(site, [](Watcher* watcher) { static_cast<ConstantSite*>(watcher)->scope = kUndef; }))
+    watch(site, symbol_of(RB_OWN(*site.name)));
+  if (is_heap(value)) mrb_gc_pin(as(value));
+  site.scope = scope;
+  return site.value = value;
+}
+
 template <class Find, class Get>
 RB_NOINLINE Value look_up(Here here, ConstantSite& site, Value scope, const Find& find, const Get& get) {
   mrb_sym name = symbol_of(RB_OWN(*site.name));
   Value value = find(state(), name).w;
   if (value == kUndef) return call_mruby(here, [&](mrb_state* mrb) { return get(mrb, name); });
-  if (enlist(site, [](Watcher* watcher) { static_cast<ConstantSite*>(watcher)->scope = kUndef; }))
-    watch(site, name);
-  if (is_heap(value)) mrb_gc_pin(as(value));
-  site.scope = scope;
-  return site.value = value;
+  return remember(site, scope, value);
+}
+
+RB_INLINE Value* find_class_variable(ClassVariableSite& site, Value running) {
+  mrb_sym name = symbol_of(RB_OWN(*site.name));
+  if (Value scope = word(mrb_vm_cref(as<RProc>(running))); RB_UNLIKELY(site.scope != scope)) {
+    RClass* holder = mrb_vm_class_variable_holder(as<RProc>(running), name);
+    if (!holder) return nullptr;
+    remember(site, scope, word(cached(holder)));
+  }
+  return find_near(as<RClass>(site.value)->iv, name, site.position);
 }
 
 }  // namespace
@@ -107,14 +121,20 @@ void set_constant_in(Here here, Value scope, Value name, Value value) {
   call_mruby(here, [&](mrb_state* mrb) { mrb_const_set(mrb, {scope}, symbol_of(name), {value}); });
 }
 
-Value get_class_variable(Here here, Value running, Value name) {
-  return call_mruby(
-      here, [&](mrb_state* mrb) { return mrb_vm_class_variable(mrb, as<RProc>(running), symbol_of(name)); });
+Value get_class_variable(Here here, ClassVariableSite& site, Value running) {
+  if (Value* place = find_class_variable(site, running)) return *place;
+  return call_mruby(here, [&](mrb_state* mrb) {
+    return mrb_vm_class_variable(mrb, as<RProc>(running), symbol_of(RB_OWN(*site.name)));
+  });
 }
 
-void set_class_variable(Here here, Value running, Value name, Value value) {
+void set_class_variable(Here here, ClassVariableSite& site, Value running, Value value) {
+  if (Value* place = find_class_variable(site, running); place && !is_frozen(site.value)) {
+    *place = value;
+    return barrier<Barrier::kOften>(as(site.value), value);
+  }
   call_mruby(here, [&](mrb_state* mrb) {
-    mrb_vm_class_variable_set(mrb, as<RProc>(running), symbol_of(name), {value});
+    mrb_vm_class_variable_set(mrb, as<RProc>(running), symbol_of(RB_OWN(*site.name)), {value});
   });
 }
 

@@ -33,8 +33,14 @@ Value get_constant_in(Here here, ConstantSite& site, Value scope);
 void set_constant(Here here, Value running, Value name, Value value);
 void set_constant_in(Here here, Value scope, Value name, Value value);
 
-Value get_class_variable(Here here, Value running, Value name);
-void set_class_variable(Here here, Value running, Value name, Value value);
+// Remembers which class holds the variable.
+struct ClassVariableSite : ConstantSite {
+  uint32_t position = 0;
+
+  using ConstantSite::ConstantSite;
+};
+Value get_class_variable(Here here, ClassVariableSite& site, Value running);
+void set_class_variable(Here here, ClassVariableSite& site, Value running, Value value);
 
 }  // namespace rb
 

@@ -75,6 +75,16 @@ extern RB_PER_STATE uint32_t method_epoch;
 void open_data(mrb_state* mrb);
 void close_data(mrb_state* mrb);
 
+// A name's value in a table, or null. `position` is where it was last found.
+RB_INLINE Value* find_near(const iv_tbl* table, mrb_sym name, uint32_t& position) {
+  if (RB_UNLIKELY(!table || position >= table->used || table->keys[position] != name)) {
+    mrb_value* found = mrb_iv_table_find(table, name);
+    if (!found) return nullptr;
+    position = uint32_t(found - table->values);
+  }
+  return &table->values[position].w;
+}
+
 RB_INLINE RClass* cached(RClass* c) {
   c->flags |= MRB_FL_CLASS_CACHED;
   return c;

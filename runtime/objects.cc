@@ -26,14 +26,7 @@ RB_INLINE Value* find_in_table(IvarSite& site, Value self) {
   const iv_tbl* table = type == MRB_TT_OBJECT                           ? as<RObject>(self)->iv
                         : type == MRB_TT_CLASS || type == MRB_TT_MODULE ? as<RClass>(self)->iv
                                                                         : nullptr;
-  if (!table) return nullptr;
-  mrb_sym name = symbol_of(RB_OWN(*site.name));
-  if (RB_UNLIKELY(site.position >= table->used || table->keys[site.position] != name)) {
-    mrb_value* found = mrb_iv_table_find(table, name);
-    if (!found) return nullptr;
-    site.position = uint32_t(found - table->values);
-  }
-  return &table->values[site.position].w;
+  return find_near(table, symbol_of(RB_OWN(*site.name)), site.position);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ var expressions = map[ir.Op]string{
 	ir.OuterEnv: "outer_env($0)", ir.EnvUp: "env_up($0)", ir.EnvBlock: "load(#0, MRB_ENV_BLOCK)", ir.EnvMatch: "load($0, MRB_ENV_MATCH)",
 	ir.MakeLambda: "make_lambda($B, $0, $1, $2)", ir.Promote: "promote($0)", ir.ToBlock: "to_block($H, $0)",
 	ir.Narrow: "$0", ir.Confirm: "confirm($H, #0)", ir.UnboxInt: "Int($0) >> 1", ir.Truthy: "truthy($0)", ir.Same: "$0 == $1", ir.Not: "!#0", ir.OrNil: "or_nil($0)",
-	ir.SetMatch: "set_match($H, $0)", ir.GetClassVar: "get_class_variable($H, $0, $N)", ir.SetClassVar: "set_class_variable($H, $0, $N, $1)",
+	ir.SetMatch: "set_match($H, $0)",
 	ir.SetConst: "set_constant($H, $0, $N, $1)", ir.SetConstIn: "set_constant_in($H, $0, $N, $1)",
 	ir.ToS: "to_s($H, $0)", ir.Interpolate: "interpolate($H, $*)", ir.Intern: "intern($H, $0)",
 	ir.ArrayExtend: "array_extend($0, $+)", ir.ArrayAppend: "array_append($H, $0, $1)", ir.Splat: "splat($H, $0)",
@@ -377,6 +377,10 @@ func (p *printer) cached(v *ir.Value) string {
 		return "get_ivar(" + site("IvarSite") + x(", $0)")
 	case ir.SetIvar:
 		return x("set_ivar($H, ") + site("IvarSite") + x(", $0, $1)")
+	case ir.GetClassVar:
+		return x("get_class_variable($H, ") + site("ClassVariableSite") + x(", $0)")
+	case ir.SetClassVar:
+		return x("set_class_variable($H, ") + site("ClassVariableSite") + x(", $0, $1)")
 	case ir.GetConst:
 		return x("get_constant($H, ") + site("ConstantSite") + x(", $0)")
 	case ir.GetConstIn:
@@ -413,6 +417,10 @@ func (p *printer) cached(v *ir.Value) string {
 			return "new_small_array(" + p.commas(v.Args) + ")"
 		}
 		return x("new_array($*)")
+	case ir.NewHash:
+		if v.IsRecord() {
+			return x("new_record($*)")
+		}
 	case ir.NewRange:
 		if v.Unchecked {
 			return x("new_integer_range($0, $1, $I)")

@@ -262,7 +262,7 @@ func (v *Value) Effect() Effect {
 		effect = v.Aux.(*Primitive).Effect
 	case v.Op == Point && v.Int != 0:
 		return Writes
-	case v.Op == NewRange && v.Unchecked, v.Op == ToBlock && v.Args[0].IsSymbol():
+	case v.Op == NewRange && v.Unchecked, v.Op == ToBlock && v.Args[0].IsSymbol(), v.IsRecord():
 		return Allocates
 	}
 	if v.Unchecked {
@@ -287,6 +287,25 @@ func (v *Value) IsSymbol() bool {
 func (v *Value) IntConst() (int64, bool) {
 	n, ok := v.Aux.(int64)
 	return n, ok && v.Op == Const
+}
+
+// IsRecord reports whether the value is a NewHash whose keys are a few different constant Symbols.
+func (v *Value) IsRecord() bool {
+	const maxFields = 16
+	if v.Op != NewHash || len(v.Args) > 2*maxFields {
+		return false
+	}
+	for i := 0; i < len(v.Args); i += 2 {
+		for earlier := 0; earlier < i; earlier += 2 {
+			if v.Args[earlier] == v.Args[i] {
+				return false
+			}
+		}
+		if !v.Args[i].IsSymbol() {
+			return false
+		}
+	}
+	return true
 }
 
 // IsClosure reports whether the value is an environment or block at a fixed place in the frame.

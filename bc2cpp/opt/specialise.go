@@ -327,7 +327,7 @@ func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *i
 		}
 	}
 	for _, kind := range []ir.Kind{ir.ArrayKind, ir.HashKind, ir.StringKind, ir.IntegerKind} {
-		if s.likely(s.v, kind) && (kind != ir.IntegerKind || !s.off(constProof)) && s.TypeOf(s.v).Bits&(prove.Unknown|prove.Nil) == 0 {
+		if bits := s.TypeOf(s.v).Bits; s.likely(s.v, kind) && bits&prove.Nil == 0 && (kind == ir.IntegerKind && !s.off(constProof) || kind != ir.IntegerKind && bits&prove.Unknown == 0) {
 			claim.Kind = kind
 		}
 	}

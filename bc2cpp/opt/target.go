@@ -54,12 +54,20 @@ func (fn *function) targetIn(classes []*world.Class, v *ir.Value) *target {
 	return t
 }
 
+// keywordsAsHash reports whether a call's keywords are one more positional argument to a method.
+func keywordsAsHash(v *ir.Value, body *ir.Body) bool {
+	return len(v.Call().Keywords) > 0 && body.Params() == body.Signature.Positional()
+}
+
 // binds reports whether a call's arguments fit a method's parameters in a way that is known now.
 func binds(v *ir.Value, body *ir.Body) bool {
 	call, signature := v.Call(), body.Signature
-	given := len(v.Arguments()) - len(call.Keywords)
-	if call.Splat || call.KeywordHash || signature.KeywordRest ||
-		given < signature.Required+signature.Post || given > signature.Positional() && !signature.Rest {
+	given, open := len(v.Arguments())-len(call.Keywords), signature.KeywordRest
+	if keywordsAsHash(v, body) {
+		given, open = given+1, true
+	}
+	if call.Splat || call.KeywordHash || given < signature.Required+signature.Post || given > signature.Positional() && !signature.Rest ||
+		len(slices.Compact(slices.Sorted(slices.Values(call.Keywords)))) < len(call.Keywords) {
 		return false
 	}
 	for i, name := range body.Keywords {
@@ -67,13 +75,25 @@ func binds(v *ir.Value, body *ir.Body) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(call.Keywords, func(name string) bool { return !slices.Contains(body.Keywords, name) })
+	return open || !slices.ContainsFunc(call.Keywords, func(name string) bool { return !slices.Contains(body.Keywords, name) })
 }
 
 // bind returns the parameters for a call that binds. It may add values to the block.
 func bind(b *ir.Block, v *ir.Value, body *ir.Body) []*ir.Value {
 	call, signature, args := v.Call(), body.Signature, v.Arguments()
 	positional, named := args[:len(args)-len(call.Keywords)], args[len(args)-len(call.Keywords):]
+	unclaimed := func() *ir.Value {
+		hash := b.Add(ir.NewHash, v.Pos)
+		for i, name := range call.Keywords {
+			if !slices.Contains(body.Keywords, name) {
+				hash.Args = append(hash.Args, b.Func.Const(ir.Symbol(name)), named[i])
+			}
+		}
+		return hash
+	}
+	if keywordsAsHash(v, body) {
+		positional = append(slices.Clip(positional), unclaimed())
+	}
 	leading := positional[:len(positional)-signature.Post]
 	undef := b.Func.Const(ir.Undef{})
 	var params []*ir.Value
@@ -94,6 +114,9 @@ func bind(b *ir.Block, v *ir.Value, body *ir.Body) []*ir.Value {
 		} else {
 			params = append(params, undef)
 		}
+	}
+	if signature.KeywordRest {
+		params = append(params, unclaimed())
 	}
 	return params
 }

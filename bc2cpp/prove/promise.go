@@ -94,7 +94,7 @@ func (a *Analysis) promise(classes []*world.Class, ivar string) ir.Promise {
 	}
 	promise := ir.Promise{Set: set, Nilable: t.unsure || t.Bits&Nil != 0}
 	switch kinds := a.Classes(t.without(Nil)); {
-	case t.Bits == Int && t.objects == nil && set && !promise.Nilable:
+	case t.Bits&^Unknown == Int && t.objects == nil && set && !promise.Nilable:
 		promise.Kind = ir.IntegerKind
 	case t.Bits&^(Nil|String) != 0 || len(kinds) == 0 || slices.ContainsFunc(kinds, func(class *world.Class) bool { return class.Kind == ir.SymbolKind }):
 		promise.Nilable = false

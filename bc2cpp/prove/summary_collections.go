@@ -174,6 +174,8 @@ func describeArrays() {
 	describe(a, "__items", givesSelf)
 	describe(a, "__take __sort_by_keys", someElements)
 	describe(a, "__push_flat", storing(func(n native) Type { return n.splatted(n.argument(0), -1) }))
+	describe("Float#", "__rounding_error", gives(Float))
+	describe("Comparable#", "__sign", gives(Int))
 	describe(a, "__add_term", storing(func(n native) Type { return n.argument(0) }))
 	describe(a, "__total", native.element)
 	describe(a, "__min_by_keys __max_by_keys", func(n native) Type {

@@ -76,3 +76,24 @@ end
 row = [1, 2]
 p shuffle(row, row)
 p((shuffle([1, 2, 3, 4].freeze, [1, 2]) rescue $!.class))
+
+def gathers(a, b = :b, *rest, k: 1, **others) = [a, b, rest, k, others]
+def optional(a, options = {}) = [a, options]
+def single(options) = options
+
+2.times do |i|
+  p gathers(i), gathers(i, z: 1, k: i, y: 2), gathers(1, 2, 3, k: 4), optional(i, x: i), optional(x: 1), single(a: 1, b: i)
+  p({ a: 1, b: i, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9, j: 10 }.then { |hash| [hash[:j], hash[:b], hash.merge!(k: 1).size] })
+end
+
+class Counted
+  def self.bump = @@count += 1
+  def self.start = @@count = 0
+end
+
+Counted.start
+p(Array.new(3) { Counted.bump })
+Counted.class_variable_set(:@@count, 10)
+p Counted.bump
+Counted.remove_class_variable(:@@count)
+p((Counted.bump rescue $!.class), Counted.start, Counted.freeze && (Counted.bump rescue $!.class))

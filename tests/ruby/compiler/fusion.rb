@@ -21,7 +21,7 @@ def first_even(list) = list.each_with_index.map { |x, i| return i if x.even? }
 Enumerator.class_eval { define_method("m" + "ap") { :mine } }
 2.times { p growing([1, 2]) }
 
-[[1, 2], [0.1, 0.2, 0.3], [1, 0.1, 2, 1r / 3], [1e308, 1e308, -1.0], [2**64, 0.5], [-0.0], [], [0.5, 1i], [3.0, 1e100, -1e100]].each do |terms|
+[[1, 2], [0.1, 0.2, 0.3], [1, 0.1, 2, 1r / 3], [1.0, Float::INFINITY, -1.0], [2**64, 0.5], [-0.0], [], [0.5, 1i], [3.0, 1e100, -1e100]].each do |terms|
   p [terms.sum { |x| x }, terms.sum(0.0) { |x| x }, terms.sum(1r) { |x| x }, (0...terms.size).sum { |i| terms[i] }]
 end
 p [[1], [2]].sum([]) { |x| x }

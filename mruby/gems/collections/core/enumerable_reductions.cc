@@ -124,10 +124,6 @@ mrb_value add_term(mrb_state* mrb, mrb_value state, mrb_value term) {
   return state;
 }
 
-mrb_value error_of_adding(mrb_state* mrb, mrb_value self, mrb_value other) {
-  return mrb_float_value(mrb, rounding_error(mrb_float(self), mrb_as_float(mrb, other)));
-}
-
 mrb_value total_of(mrb_state* mrb, mrb_value state) { return summation_in(state).result(mrb); }
 
 using Key = Function<mrb_value(mrb_value)>;
@@ -289,8 +285,10 @@ mrb_value sum(mrb_state* mrb, Items items, Optional initial, Block block) {
   if (i < length(array)) summation.take(mrb, elements(array)[i++]);
   if (mrb_float_p(summation.total)) {
     mrb_float running = mrb_float(summation.total);
-    for (; i < length(array) && mrb_float_p(elements(array)[i]); i++)
-      running = summation.add_floats(running, mrb_float(elements(array)[i]));
+    for (; i < length(array) && mrb_float_p(elements(array)[i]); i++) {
+      summation.error += rounding_error(running, mrb_float(elements(array)[i]));
+      running += mrb_float(elements(array)[i]);
+    }
     summation.total = mrb_heap_float(mrb, running);
   }
   for (; i < length(array); i++) summation.take(mrb, elements(array)[i]);
@@ -335,7 +333,6 @@ void define_array_reductions(const Methods& array, mrb_state* mrb) {
   array.define<best_of_literal<-1>>(MRB_SYM(__max));
   array.define<add_term>(MRB_SYM(__add_term));
   array.define<total_of>(MRB_SYM(__total));
-  Methods(mrb, mrb->float_class).define<error_of_adding>(MRB_SYM(__rounding_error));
   array.define<best_by_keys<1>>(MRB_SYM(__min_by_keys));
   array.define<best_by_keys<-1>>(MRB_SYM(__max_by_keys));
 }

@@ -369,6 +369,13 @@ void rehash(mrb_state* mrb, mrb_value hash, bool identity) {
   copy_entries(mrb, hash, fresh);
 }
 
+mrb_value hash_of_words(mrb_state* mrb, mrb_int count, const mrb_value* pairs) {
+  mrb_value hash = new_hash(mrb, mrb->hash_class, count);
+  for (; count > 0; count--, pairs += 2) append(RHASH(hash)->table, {pairs[0], pairs[1]}, mix(pairs[0].w));
+  mrb_gc_barrier_all(mrb, RHASH(hash));
+  return hash;
+}
+
 mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key) {
   mrb_value fallback = RHASH(hash)->ifnone;
   return MRB_RHASH_PROCDEFAULT_P(hash) ? yield(mrb, {fallback}, hash, key) : fallback;

@@ -5,10 +5,17 @@
 #include <algorithm>
 #include <charconv>
 
+#include <mruby/collections/rounding_error.h>
+
 #include "numbers.h"
 
 namespace numeric {
 namespace {
+
+mrb_value error_of_adding(mrb_state* mrb, mrb_value self) {
+  return mrb_float_value(mrb,
+                         collections::rounding_error(mrb_float(self), mrb_as_float(mrb, mrb_get_arg1(mrb))));
+}
 
 mrb_value to_string(mrb_state* mrb, mrb_value self) { return mrb_float_to_str(mrb, self, nullptr); }
 
@@ -37,6 +44,7 @@ void init_float(mrb_state* mrb, RClass* flo) {
                            isinf(mrb_float(self)) ? fixnum(mrb_float(self) < 0 ? -1 : 1) : mrb_nil_value()),
                      UNARY(MRB_SYM(next_float), mrb_float_value(mrb, nextafter(mrb_float(self), INFINITY))),
                      UNARY(MRB_SYM(prev_float), mrb_float_value(mrb, nextafter(mrb_float(self), -INFINITY))),
+                     {MRB_SYM(__rounding_error), error_of_adding, MRB_ARGS_REQ(1)},
                      {MRB_SYM(to_s), to_string, MRB_ARGS_NONE()},
                      {MRB_SYM(inspect), to_string, MRB_ARGS_NONE()},
                  });

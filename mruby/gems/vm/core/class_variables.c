@@ -26,6 +26,7 @@ mrb_value mrb_mod_cv_get(mrb_state *mrb, struct RClass *c, mrb_sym name) {
 MRB_API void mrb_mod_cv_set(mrb_state *mrb, struct RClass *c, mrb_sym name, mrb_value value) {
   struct RClass *holder = holder_of(c, name);
   mrb_obj_iv_set(mrb, (struct RObject *)(holder ? holder : c), name, value);
+  if (!holder) mrb_vm_constant_changed(mrb, name); /* A subclass's variable of that name is now hidden. */
 }
 
 MRB_API mrb_value mrb_cv_get(mrb_state *mrb, mrb_value module, mrb_sym name) {
@@ -51,6 +52,10 @@ static struct RClass *required_lexical_class(mrb_state *mrb, struct RProc *runni
   struct RClass *c = lexical_class(running);
   if (!c) mrb_raise(mrb, E_RUNTIME_ERROR, "class variable access from toplevel");
   return c;
+}
+
+MRB_API struct RClass *mrb_vm_class_variable_holder(struct RProc *running, mrb_sym name) {
+  return holder_of(lexical_class(running), name);
 }
 
 MRB_API mrb_value mrb_vm_class_variable(mrb_state *mrb, struct RProc *running, mrb_sym name) {

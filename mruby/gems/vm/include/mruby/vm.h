@@ -279,6 +279,8 @@ MRB_API mrb_value mrb_vm_constant_find_in(mrb_state *, mrb_value scope, mrb_sym)
 MRB_API mrb_value mrb_vm_constant(mrb_state *, struct RProc *running, mrb_sym);
 MRB_API mrb_value mrb_vm_constant_in(mrb_state *, mrb_value scope, mrb_sym);
 MRB_API void mrb_vm_constant_set(mrb_state *, struct RProc *running, mrb_sym, mrb_value);
+/* NULL if it is not defined. Good until constant_changed is called with that name or 0. */
+MRB_API struct RClass *mrb_vm_class_variable_holder(struct RProc *running, mrb_sym);
 MRB_API mrb_value mrb_vm_class_variable(mrb_state *, struct RProc *running, mrb_sym);
 MRB_API void mrb_vm_class_variable_set(mrb_state *, struct RProc *running, mrb_sym, mrb_value);
 MRB_API void mrb_vm_alias(mrb_state *, struct RProc *running, mrb_sym new_name, mrb_sym old_name);

@@ -124,6 +124,8 @@ void remove_at(mrb_state* mrb, mrb_value hash, mrb_value cursor);
 void set_value_at(mrb_state* mrb, mrb_value hash, mrb_value cursor, mrb_value value);
 // Gives `to` the entries of `from`, and its way of comparing keys.
 void copy_entries(mrb_state* mrb, mrb_value to, mrb_value from);
+// A Hash of `count` pairs, whose keys are different immediate values.
+mrb_value hash_of_words(mrb_state* mrb, mrb_int count, const mrb_value* pairs);
 // A plain Hash that compares keys as `hash` does: empty, or with its entries.
 mrb_value empty_like(mrb_state* mrb, mrb_value hash);
 mrb_value entries_of(mrb_state* mrb, mrb_value hash);
