@@ -89,6 +89,7 @@ end
 class Counted
   def self.bump = @@count += 1
   def self.start = @@count = 0
+  def self.peek = @@count
 end
 
 Counted.start
@@ -96,4 +97,4 @@ p(Array.new(3) { Counted.bump })
 Counted.class_variable_set(:@@count, 10)
 p Counted.bump
 Counted.remove_class_variable(:@@count)
-p((Counted.bump rescue $!.class), Counted.start, Counted.freeze && (Counted.bump rescue $!.class))
+p((Counted.peek rescue $!.class), Counted.start, Counted.freeze && (Counted.start rescue $!.class))
