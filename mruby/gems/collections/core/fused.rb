@@ -82,17 +82,17 @@ class Array
   def __zip__map(other)
     return zip(other).map { |pair| yield pair } unless Array === other
 
-    others = other.__copy
+    others = other.__take(__size)
     i = -1
-    __copy.map { |item| yield [item, others.__at(i += 1)] }
+    __take(__size).map { |item| yield [item, others.__at(i += 1)] }
   end
 
   def __zip__sum(other, total = 0)
     return zip(other).sum(total) { |pair| yield pair } unless Array === other
 
-    others = other.__copy
+    others = other.__take(__size)
     i = -1
-    __copy.__add_up(total) { |item| yield [item, others.__at(i += 1)] }
+    __take(__size).__add_up(total) { |item| yield [item, others.__at(i += 1)] }
   end
 end
 
