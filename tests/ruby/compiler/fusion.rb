@@ -3,7 +3,7 @@ def chains(n, list, other, first)
   p n.times.map { |i| i * 2 }, n.times.select { |i| i.odd? }, n.times.flat_map { |i| [i, [i]] }
   p n.times.sum { |i| i }, n.times.sum(0.5) { |i| i }, 1.upto(n).map { |i| -i }, n.downto(1).map { |i| next 0 if i == 2; i }
   p list.each_with_index.map { |x, i| [i, x] }, list.each_with_index.map { |pair| pair }, list.each_with_index.map { |(a, b), i| [a, b, i] }
-  p list.each_with_index.sum { |_, i| i }, list.each_index.map { |i| i }, list.each_index.select { |i| list[i] }, list.each_index.sum { |i| i * 0.1 }
+  p list.each_with_index.sum { |_, i| i }, list.each_with_index.sum([]) { |pair| pair }, list.each_index.map { |i| i }, list.each_index.select { |i| list[i] }, list.each_index.sum { |i| i * 0.1 }
   p list.map.with_index { |x, i| [x, i] }, list.map.with_index(first) { |x| x }, list.each.with_index(first) { |x, i| p [x, i] }
   p list.zip(other).map { |a, b| [b, a] }, list.zip(other).map { |pair| pair }, list.zip(other).sum(1) { |_, b| b || 0 }
   p "aé".each_char.with_index(first) { |char, i| p [char, i] }

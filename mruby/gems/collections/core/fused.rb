@@ -39,7 +39,7 @@ end
 class Array
   def __each_with_index__map
     result = __sized
-    each_with_index { |item, i| result.__push(yield([item, i])) }
+    each_with_index { |item, i| result.__push(yield(item, i)) }
     result
   end
 
