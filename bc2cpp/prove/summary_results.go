@@ -40,7 +40,7 @@ func listImmediates() {
 	list(gives(Bool), `# == != === ! !~ < <= > >= eof isatty sync require require_relative load
 		BasicObject# __case_eqq  TrueClass# & | ^  FalseClass# & | ^  NilClass# & | ^  Time# isdst  File. fnmatch
 		GC. enable disable stress generational_mode  BasicSocket# do_not_reverse_lookup  BasicSocket. do_not_reverse_lookup
-		Socket::Option# bool`)
+		Socket::Option# bool  Warning. [] []=`)
 	list(maybe(gives(Bool)), `Module# < <= > >=  Kernel# system  Kernel. system  # casecmp?`)
 	list(gives(Nil), `# initialize close close_read close_write ungetbyte ungetc
 		BasicObject# __read_only_global __refuse_keywords singleton_method_added singleton_method_removed singleton_method_undefined

@@ -2,12 +2,15 @@ package rite_test
 
 import (
 	"encoding/binary"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rules-mruby/rules_mruby/bc2cpp/lift"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/rite"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/rite/ritetest"
 )
 
 // file wraps code in an irep of two registers, with the literal "hi" and the symbol `p`.
@@ -59,7 +62,14 @@ func TestBadFiles(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
+	if os.Getenv("MRBC") != "" {
+		f.Add(ritetest.Compile(f, "def m(a, k: 2.5) = (a.each { |x| p x, :y, 2**70 } rescue 'no')"))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		// Otherwise hardly any input of a new length would get past the header.
+		if data = slices.Clone(data); len(data) >= 12 {
+			binary.BigEndian.PutUint32(data[8:], uint32(len(data)))
+		}
 		irep, err := rite.Read(data)
 		if err != nil {
 			return
@@ -69,5 +79,6 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("accepted a jump to %d of %d", *target, len(irep.Code))
 			}
 		}
+		_, _ = lift.File(irep, lift.Options{}) // It may refuse what the reader accepts, but not panic.
 	})
 }

@@ -1,4 +1,5 @@
 // Array: reordering, joining, flattening and printing.
+#include <mruby/globals.h>
 #include <string.h>
 
 #include <algorithm>
@@ -67,6 +68,7 @@ class Joiner {
 
 mrb_value join(mrb_state* mrb, mrb_value self, Optional separator) {
   mrb_value text = separator.or_nil();
+  if (mrb_nil_p(text)) text = GLOBAL("$,");
   if (length(self) > 0 && !mrb_nil_p(text) && !mrb_string_p(text)) {
     text = convert(mrb, text, mrb->string_class, MRB_SYM(to_str));
   }

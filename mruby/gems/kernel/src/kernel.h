@@ -19,6 +19,7 @@
 #include <mruby/class.h>
 #include <mruby/data.h>
 #include <mruby/error.h>
+#include <mruby/globals.h>
 #include <mruby/hash.h>
 #include <mruby/presym.h>
 #include <mruby/string.h>
@@ -28,8 +29,6 @@
 #define METHOD(cls, name, func, aspec) mrb_define_method(mrb, cls, name, func, aspec)
 #define CLASS_METHOD(cls, name, func, aspec) mrb_define_class_method(mrb, cls, name, func, aspec)
 #define FUNCTION(name, func, aspec) mrb_define_module_function(mrb, mrb->kernel_module, name, func, aspec)
-#define GLOBAL(name) mrb_gv_get(mrb, mrb_intern_lit(mrb, name))
-#define SET_GLOBAL(name, value) mrb_gv_set(mrb, mrb_intern_lit(mrb, name), value)
 
 /* The gem's per-state data lives in variables of Kernel that Ruby cannot name. */
 #define STATE(sym) mrb_iv_get(mrb, mrb_obj_value(mrb->kernel_module), sym)

@@ -33,6 +33,8 @@ static void emit(mrb_state *mrb, mrb_value io, mrb_value object, mrb_bool newlin
   if (newline) mrb_funcall_id(mrb, io, MRB_SYM(write), 1, mrb_str_new_lit(mrb, "\n"));
 }
 
+static mrb_bool ends_line(mrb_value text) { return RSTRING_LEN(text) && RSTRING_END(text)[-1] == '\n'; }
+
 typedef struct enclosing {
   mrb_value array;
   const struct enclosing *outer;
@@ -53,7 +55,7 @@ static void put_line(mrb_state *mrb, mrb_value io, mrb_value object, const enclo
     for (mrb_int i = 0; i < RARRAY_LEN(object); i++) put_line(mrb, io, RARRAY_PTR(object)[i], &here);
   } else {
     mrb_value line = mrb_obj_as_string(mrb, object);
-    emit(mrb, io, line, !RSTRING_LEN(line) || RSTRING_PTR(line)[RSTRING_LEN(line) - 1] != '\n');
+    emit(mrb, io, line, !ends_line(line));
   }
   mrb_gc_arena_restore(mrb, arena);
 }
@@ -181,6 +183,46 @@ static mrb_value warning_prefix(mrb_state *mrb, mrb_value level) {
   return mrb_format(mrb, "%l: warning: ", text, method ? (size_t)(method - text) : strlen(text));
 }
 
+static mrb_value warning_module(mrb_state *mrb) {
+  return mrb_obj_value(mrb_module_get_id(mrb, MRB_SYM(Warning)));
+}
+
+/* A category's setting is a variable of Warning that Ruby cannot name. */
+static mrb_bool category_on(mrb_state *mrb, mrb_value category) {
+  if (!mrb_symbol_p(category)) mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Symbol)", category);
+  mrb_sym name = mrb_symbol(category);
+  if (name != MRB_SYM(deprecated) && name != MRB_SYM(experimental) && name != MRB_SYM(performance) &&
+      name != MRB_SYM(strict_unused_block)) {
+    mrb_raisef(mrb, E_ARGUMENT_ERROR, "unknown category: %v", category);
+  }
+  mrb_value setting = mrb_iv_get(mrb, warning_module(mrb), name);
+  return mrb_nil_p(setting) ? name == MRB_SYM(experimental) : mrb_test(setting);
+}
+
+static mrb_value warning_aref(mrb_state *mrb, mrb_value self) {
+  return mrb_bool_value(category_on(mrb, mrb_get_arg1(mrb)));
+}
+
+static mrb_value warning_aset(mrb_state *mrb, mrb_value self) {
+  mrb_value category, on;
+  mrb_get_args(mrb, "oo", &category, &on);
+  category_on(mrb, category);
+  mrb_iv_set(mrb, warning_module(mrb), mrb_symbol(category), mrb_bool_value(mrb_test(on)));
+  return on;
+}
+
+static mrb_bool silenced(mrb_state *mrb, mrb_value category) {
+  return !mrb_undef_p(category) && !mrb_nil_p(category) && !category_on(mrb, category);
+}
+
+static mrb_value warning_warn(mrb_state *mrb, mrb_value self) {
+  mrb_value text, category;
+  mrb_kwargs keywords = {1, 0, (mrb_sym[]){MRB_SYM(category)}, &category, NULL};
+  mrb_get_args(mrb, "S:", &text, &keywords);
+  if (!silenced(mrb, category)) emit(mrb, GLOBAL("$stderr"), text, FALSE);
+  return mrb_nil_value();
+}
+
 static mrb_value f_warn(mrb_state *mrb, mrb_value self) {
   const mrb_value *argv;
   mrb_int argc;
@@ -190,12 +232,15 @@ static mrb_value f_warn(mrb_state *mrb, mrb_value self) {
   mrb_get_args(mrb, "*:", &argv, &argc, &keywords);
   mrb_value lines =
       mrb_funcall_argv(mrb, mrb_ary_new_from_values(mrb, argc, argv), MRB_SYM(flatten), 0, NULL);
-  mrb_bool deprecation = mrb_obj_eq(mrb, options[1], mrb_symbol_value(MRB_SYM(deprecated)));
-  if (mrb_nil_p(GLOBAL("$VERBOSE")) || deprecation || !RARRAY_LEN(lines)) return mrb_nil_value();
-  if (!mrb_undef_p(options[0]) && !mrb_nil_p(options[0])) {
-    emit(mrb, GLOBAL("$stderr"), warning_prefix(mrb, options[0]), FALSE);
+  if (mrb_nil_p(GLOBAL("$VERBOSE")) || silenced(mrb, options[1]) || !RARRAY_LEN(lines)) return mrb_nil_value();
+  mrb_bool placed = !mrb_undef_p(options[0]) && !mrb_nil_p(options[0]);
+  mrb_value text = placed ? warning_prefix(mrb, options[0]) : mrb_str_new(mrb, NULL, 0);
+  for (mrb_int i = 0; i < RARRAY_LEN(lines); i++) {
+    mrb_value line = mrb_obj_as_string(mrb, RARRAY_PTR(lines)[i]);
+    mrb_str_cat(mrb, text, RSTRING_PTR(line), RSTRING_LEN(line));
+    if (!ends_line(line)) mrb_str_cat_lit(mrb, text, "\n");
   }
-  put_lines(mrb, GLOBAL("$stderr"), 1, &lines);
+  mrb_funcall_argv(mrb, warning_module(mrb), MRB_SYM(warn), 1, &text);
   return mrb_nil_value();
 }
 
@@ -212,7 +257,6 @@ void kernel_init_console(mrb_state *mrb) {
   SET_GLOBAL("$stdin", standard_stream(mrb, "STDIN", "<STDIN>", STDIN_FILENO));
   SET_GLOBAL("$stdout", standard_stream(mrb, "STDOUT", "<STDOUT>", STDOUT_FILENO));
   SET_GLOBAL("$stderr", standard_stream(mrb, "STDERR", "<STDERR>", STDERR_FILENO));
-  SET_GLOBAL("$/", mrb_obj_freeze(mrb, mrb_str_new_lit(mrb, "\n")));
   SET_GLOBAL("$.", mrb_fixnum_value(0));
   SET_GLOBAL("$VERBOSE", mrb_false_value());
   SET_GLOBAL("$DEBUG", mrb_false_value());
@@ -223,4 +267,10 @@ void kernel_init_console(mrb_state *mrb) {
   FUNCTION("p", f_p, MRB_ARGS_ANY());
   FUNCTION("warn", f_warn, MRB_ARGS_ANY());
   METHOD(mrb->kernel_module, "display", f_display, MRB_ARGS_OPT(1));
+
+  struct RClass *warning = mrb_define_module_id(mrb, MRB_SYM(Warning));
+  METHOD(warning, "warn", warning_warn, MRB_ARGS_REQ(1));
+  CLASS_METHOD(warning, "[]", warning_aref, MRB_ARGS_REQ(1));
+  CLASS_METHOD(warning, "[]=", warning_aset, MRB_ARGS_REQ(2));
+  mrb_include_module(mrb, mrb_singleton_class_ptr(mrb, mrb_obj_value(warning)), warning);
 }

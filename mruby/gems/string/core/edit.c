@@ -174,11 +174,12 @@ static mrb_value str_rstrip_bang(mrb_state *mrb, mrb_value self) {
 
 static mrb_int chomped_length(mrb_state *mrb, mrb_value self) {
   mrb_value separator = optional_argument(mrb);
+  if (mrb_undef_p(separator)) separator = GLOBAL("$/");
   if (mrb_nil_p(separator)) return RSTRING_LEN(self);
-  if (!mrb_undef_p(separator)) separator = mrb_str_coerce(mrb, separator);
+  if (!mrb_string_p(separator)) separator = mrb_str_coerce(mrb, separator);
   const char *p = RSTRING_PTR(self);
   mrb_int len = RSTRING_LEN(self);
-  if (mrb_undef_p(separator) || newline_p(separator)) {
+  if (newline_p(separator)) {
     return len > 0 && p[len - 1] == '\r' ? len - 1 : without_newline(p, len);
   }
   if (RSTRING_LEN(separator) == 0) {

@@ -83,7 +83,12 @@ static mrb_value str_split(mrb_state *mrb, mrb_value self) {
                limit < 0 ? "small" : "big");
   }
   mrb_value separator = mrb_nil_value();
-  if (!mrb_undef_p(arguments.first) && !mrb_nil_p(arguments.first)) {
+  if (mrb_undef_p(arguments.first) || mrb_nil_p(arguments.first)) {
+    mrb_value given[] = {GLOBAL("$;"), mrb_fixnum_value(limit)};
+    // It may be a Regexp.
+    if (!mrb_nil_p(given[0]))
+      return mrb_funcall_with_block(mrb, self, MRB_SYM(split), 2, given, given_block(mrb));
+  } else {
     separator = mrb_check_string_type(mrb, arguments.first);
     if (mrb_nil_p(separator))
       mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Regexp)", arguments.first);
@@ -125,7 +130,7 @@ static mrb_value lines(mrb_state *mrb, mrb_value self, mrb_bool enumerate) {
   const mrb_kwargs keywords = {1, 0, &name, &option, NULL};
   mrb_get_args(mrb, "|o:^", &separator, &keywords, &block);
   mrb_bool chomp = !mrb_undef_p(option) && mrb_test(option);
-  if (mrb_undef_p(separator)) separator = mrb_str_new_lit(mrb, "\n");
+  if (mrb_undef_p(separator)) separator = GLOBAL("$/");
   if (enumerate && mrb_nil_p(block))
     return mrb_funcall_id(mrb, self, MRB_SYM(__line_enum), 2, separator, mrb_bool_value(chomp));
   if (!mrb_nil_p(separator)) {
@@ -228,6 +233,7 @@ static mrb_value str_each_grapheme_cluster(mrb_state *mrb, mrb_value self) {
 }
 
 void mrb_init_string_split(mrb_state *mrb) {
+  SET_GLOBAL("$/", mrb_obj_freeze(mrb, mrb_str_new_lit(mrb, "\n")));
   STRING_METHOD(MRB_SYM(split), str_split, MRB_ARGS_OPT(2) | MRB_ARGS_BLOCK());
   STRING_METHOD(MRB_SYM(lines), str_lines, MRB_ARGS_ANY() | MRB_ARGS_BLOCK());
   STRING_METHOD(MRB_SYM(each_line), str_each_line, MRB_ARGS_ANY() | MRB_ARGS_BLOCK());

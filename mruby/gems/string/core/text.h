@@ -6,6 +6,7 @@
 #include <mruby/array.h>
 #include <mruby/class.h>
 #include <mruby/error.h>
+#include <mruby/globals.h>
 #include <mruby/hash.h>
 #include <mruby/numeric.h>
 #include <mruby/range.h>
