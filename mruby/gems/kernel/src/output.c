@@ -189,7 +189,8 @@ static mrb_value warning_module(mrb_state *mrb) {
 
 /* A category's setting is a variable of Warning that Ruby cannot name. */
 static mrb_bool category_on(mrb_state *mrb, mrb_value category) {
-  if (!mrb_symbol_p(category)) mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Symbol)", category);
+  if (!mrb_symbol_p(category))
+    mrb_raisef(mrb, E_TYPE_ERROR, "wrong argument type %Y (expected Symbol)", category);
   mrb_sym name = mrb_symbol(category);
   if (name != MRB_SYM(deprecated) && name != MRB_SYM(experimental) && name != MRB_SYM(performance) &&
       name != MRB_SYM(strict_unused_block)) {
@@ -232,7 +233,8 @@ static mrb_value f_warn(mrb_state *mrb, mrb_value self) {
   mrb_get_args(mrb, "*:", &argv, &argc, &keywords);
   mrb_value lines =
       mrb_funcall_argv(mrb, mrb_ary_new_from_values(mrb, argc, argv), MRB_SYM(flatten), 0, NULL);
-  if (mrb_nil_p(GLOBAL("$VERBOSE")) || silenced(mrb, options[1]) || !RARRAY_LEN(lines)) return mrb_nil_value();
+  if (mrb_nil_p(GLOBAL("$VERBOSE")) || silenced(mrb, options[1]) || !RARRAY_LEN(lines))
+    return mrb_nil_value();
   mrb_bool placed = !mrb_undef_p(options[0]) && !mrb_nil_p(options[0]);
   mrb_value text = placed ? warning_prefix(mrb, options[0]) : mrb_str_new(mrb, NULL, 0);
   for (mrb_int i = 0; i < RARRAY_LEN(lines); i++) {

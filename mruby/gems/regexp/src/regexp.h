@@ -39,6 +39,7 @@ struct mrb_regexp_state {
   pcre2_match_context *quick_context;
   pcre2_jit_stack *stack;
   pcre2_match_data *captures;
+  PCRE2_SIZE *offsets;  // inside `captures`
   int32_t capture_room;
 };
 

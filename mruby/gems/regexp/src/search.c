@@ -59,6 +59,7 @@ static void make_room_for_captures(mrb_state *mrb, int32_t count) {
   pcre2_match_data *captures = or_raise(mrb, pcre2_match_data_create(count, state->memory));
   pcre2_match_data_free(state->captures);
   state->captures = captures;
+  state->offsets = pcre2_get_ovector_pointer(captures);
   state->capture_room = count;
 }
 
@@ -218,12 +219,38 @@ static __attribute__((noinline)) bool find_traced(mrb_state *mrb, re_search *sea
   mrb_value last = mrb_str_new(mrb, (const char *)search->spans, size);
   bool found = run_guarded(mrb, search->regexp, number | RE_TRACED, r);
   if (found) size = sizeof(re_span);
-  memcpy(search->spans, found ? (void *)pcre2_get_ovector_pointer(mrb->regexp->captures) : RSTRING_PTR(last),
-         size);
+  memcpy(search->spans, found ? (void *)mrb->regexp->offsets : RSTRING_PTR(last), size);
   return found;
 }
 
-static bool find_program(mrb_state *mrb, re_search *search, request r, bool anchored) {
+// PCRE2_UNSET is -1 too.
+static inline const re_span *captures_of(mrb_state *mrb) { return (const re_span *)mrb->regexp->offsets; }
+
+static inline void copy_captures(mrb_state *mrb, re_search *search) {
+  const re_span *captures = captures_of(mrb);
+  for (int32_t i = 0, count = search->group_count; i < count; i++)
+    memcpy(search->spans[i], captures[i], sizeof(re_span));
+}
+
+// What follows a quick run that neither failed nor gave the groups as they are.
+static __attribute__((noinline)) bool settle(mrb_state *mrb, re_search *search, int number, request r,
+                                             int status) {
+  const re_variant *variant = &search->regexp->variants[number];
+  if (status < 0 && !(variant = run_guarded(mrb, search->regexp, number, r))) return false;
+  if (variant->program.doubt) {
+    if (!search->regexp->pattern.has_search_anchor) r.from = pcre2_get_startchar(mrb->regexp->captures);
+    return find_traced(mrb, search, number, r);
+  }
+  if (variant->program.group_of_capture) {
+    keep_latest_copies(search, &variant->program, captures_of(mrb));
+  } else {
+    copy_captures(mrb, search);
+  }
+  return true;
+}
+
+static inline __attribute__((always_inline)) bool find_program(mrb_state *mrb, re_search *search, request r,
+                                                               bool anchored) {
   struct mrb_regexp_state *state = mrb->regexp;
   int number = search->variant | (anchored ? RE_ANCHORED : 0);
   const re_variant *variant = &search->regexp->variants[number];
@@ -231,20 +258,9 @@ static bool find_program(mrb_state *mrb, re_search *search, request r, bool anch
   if (variant->program.doubt == RE_DOUBTS_FAILURE) return find_traced(mrb, search, number, r);
   int status = run(variant, r, state->captures, state->quick_context);
   if (status == PCRE2_ERROR_NOMATCH) return false;
-  if (status < 0 && !(variant = run_guarded(mrb, search->regexp, number, r))) return false;
-
-  if (variant->program.doubt) {
-    if (!search->regexp->pattern.has_search_anchor) r.from = pcre2_get_startchar(state->captures);
-    return find_traced(mrb, search, number, r);
-  }
-
-  // PCRE2_UNSET is -1 too.
-  const re_span *captures = (const re_span *)pcre2_get_ovector_pointer(state->captures);
-  if (variant->program.group_of_capture) {
-    keep_latest_copies(search, &variant->program, captures);
-  } else {
-    for (int32_t i = 0; i < search->group_count; i++) memcpy(search->spans[i], captures[i], sizeof(re_span));
-  }
+  if (status < 0 || variant->program.doubt || variant->program.group_of_capture)
+    return settle(mrb, search, number, r, status);
+  copy_captures(mrb, search);
   return true;
 }
 
@@ -270,7 +286,8 @@ static bool find_string(re_search *search, request r, bool anchored) {
   return find_text(search, r, RSTRING_PTR(pattern), RSTRING_LEN(pattern), anchored);
 }
 
-static inline bool find(mrb_state *mrb, re_search *search, mrb_int origin, mrb_int from, bool anchored) {
+static inline __attribute__((always_inline)) bool find(mrb_state *mrb, re_search *search, mrb_int origin,
+                                                       mrb_int from, bool anchored) {
   request r = {(PCRE2_SPTR)RSTRING_PTR(search->subject) + origin, RSTRING_LEN(search->subject) - origin,
                from - origin};
   const re_regexp *regexp = search->regexp;

@@ -120,6 +120,13 @@ MRB_API double mrb_str_to_dbl(mrb_state *mrb, mrb_value str, mrb_bool strict) {
 
 static mrb_value str_to_i(mrb_state *mrb, mrb_value self) {
   mrb_value given = optional_argument(mrb);
+  // Most texts are a few digits and nothing else.
+  if (mrb_undef_p(given) && RSTRING_LEN(self) < 19) {
+    const char *p = RSTRING_PTR(self), *end = RSTRING_END(self);
+    mrb_int n = 0;
+    for (; p < end && ISDIGIT(*p); p++) n = n * 10 + (*p - '0');
+    if (p == end) return mrb_fixnum_value(n);
+  }
   mrb_int base = mrb_undef_p(given) ? 10 : to_index(mrb, given);
   if (base < 0) mrb_raisef(mrb, E_ARGUMENT_ERROR, "invalid radix %i", base);
   return mrb_str_to_integer(mrb, self, base, FALSE);

@@ -7,12 +7,12 @@
 #include <mruby/variable.h>
 
 /* A literal name is a presym, and so has one number in every state. But one with a `$` gets no macro. */
-#define MRB_GLOBAL_NAME(name)                                                           \
-  __extension__({                                                                       \
-    static mrb_sym known;                                                               \
-    mrb_sym sym = __atomic_load_n(&known, __ATOMIC_RELAXED);                            \
+#define MRB_GLOBAL_NAME(name)                                                              \
+  __extension__({                                                                          \
+    static mrb_sym known;                                                                  \
+    mrb_sym sym = __atomic_load_n(&known, __ATOMIC_RELAXED);                               \
     if (!sym) __atomic_store_n(&known, sym = mrb_intern_lit(mrb, name), __ATOMIC_RELAXED); \
-    sym;                                                                                \
+    sym;                                                                                   \
   })
 
 #define GLOBAL(name) mrb_gv_get(mrb, MRB_GLOBAL_NAME(name))
