@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -9,15 +10,26 @@ import (
 	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
 )
 
-func TestEveryBuiltinHasASummary(t *testing.T) {
-	a := &Analysis{World: world.Build(nil, nil, nil)}
+func TestEveryCMethodHasASummary(t *testing.T) {
+	var core []*ir.Body
+	for _, path := range strings.Fields(os.Getenv("CORE_RUBY")) {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		core = append(core, lifted(t, "", string(source))...)
+	}
+	if core == nil {
+		t.Skip("CORE_RUBY is not set")
+	}
+	a := &Analysis{World: world.Build(core, nil, nil)}
 	names := map[string]bool{}
 	a.EachDeclaration(func(name, _ string, _ *ir.Body) { names[name] = true })
 	methods := 0
 	for _, class := range a.AllClasses() {
 		var missing []string
 		for name := range names {
-			if method := class.Lookup(name); method != nil && method.Owner == class {
+			if method := class.Lookup(name); method != nil && method.Owner == class && method.Kind == world.Native {
 				if methods++; a.summaryOf(class, method, name) == nil {
 					missing = append(missing, name)
 				}
