@@ -118,8 +118,9 @@ type Resume struct {
 	Block    *Block
 	Index    int      // of the first value to run
 	Values   []*Value // that are live there; a Point's first arguments
-	Slots    []Slot   // live variables that the typed copy keeps in registers; its other arguments
+	Slots    []Slot   // live variables that the typed copy keeps in registers; its next arguments
 	Closures []*Value // live environments and blocks that the typed copy never built
+	Built    []*Value // those that it must have built, though it may have no use for them; its last arguments
 }
 
 // Slot is a variable in one particular environment.

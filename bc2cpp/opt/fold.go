@@ -8,10 +8,11 @@ import (
 // fold replaces each operation whose result its operands settle, and takes the branches that this decides.
 func fold(fn *function) {
 	for again := true; again; {
+		fn.f.Tidy()
 		again = foldValues(fn.f)
 		dropLandings(fn.f)
-		fn.f.Tidy()
 	}
+	fn.f.Tidy()
 	if fn.Main == nil {
 		fn.f.Fuse()
 	}

@@ -181,6 +181,8 @@ func (s *splitter) resume(b *ir.Block, index int, live ir.Set) *ir.Resume {
 			resume.Values = append(resume.Values, v)
 		} else if s.Virtual[v] {
 			resume.Closures = append(resume.Closures, v)
+		} else {
+			resume.Built = append(resume.Built, v)
 		}
 		for _, variable := range varsOf(v) {
 			if slot := (ir.Slot{Env: v, Var: variable}); s.Virtual[v] || s.private[slot] && live.Has(s.live.number[slot]) {
@@ -202,7 +204,7 @@ func (s *splitter) point(typed, b *ir.Block, index int, live ir.Set, twin func(*
 			args = append(args, s.f.Nil())
 		}
 	}
-	return typed.Add(ir.Point, nil, args...).With(resume)
+	return typed.Add(ir.Point, nil, append(args, ir.Map(resume.Built, s.twin)...)...).With(resume)
 }
 
 func varsOf(closure *ir.Value) []*ir.Variable {

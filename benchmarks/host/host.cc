@@ -56,7 +56,8 @@ static void play(mrb_state *mrb, long frames) {
     monster = mrb_obj_new(mrb, mrb_class_get(mrb, "Monster"), 1, &name);
   }
   mrb_sym update = mrb_intern_lit(mrb, "update"), hit = mrb_intern_lit(mrb, "hit");
-  mrb_value kinds[] = {mrb_symbol_value(mrb_intern_lit(mrb, "fire")), mrb_symbol_value(mrb_intern_lit(mrb, "ice"))};
+  mrb_value kinds[] = {mrb_symbol_value(mrb_intern_lit(mrb, "fire")),
+                       mrb_symbol_value(mrb_intern_lit(mrb, "ice"))};
   mrb_int health = 0;
   int arena = mrb_gc_arena_save(mrb);
   for (long frame = 0; frame < frames; frame++) {

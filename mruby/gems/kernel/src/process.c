@@ -133,7 +133,8 @@ void kernel_init_process(mrb_state *mrb) {
   mrb_define_const(mrb, process, "CLOCK_PROCESS_CPUTIME_ID", mrb_fixnum_value(CLOCK_PROCESS_CPUTIME_ID));
   mrb_define_const(mrb, process, "CLOCK_THREAD_CPUTIME_ID", mrb_fixnum_value(CLOCK_THREAD_CPUTIME_ID));
   mrb_define_const(mrb, process, "WNOHANG", mrb_fixnum_value(WNOHANG));
-  mrb_define_global_const(mrb, "RUBY_PLATFORM", mrb_obj_freeze(mrb, mrb_str_new_lit(mrb, PROCESSOR "-linux")));
+  mrb_define_global_const(mrb, "RUBY_PLATFORM",
+                          mrb_obj_freeze(mrb, mrb_str_new_lit(mrb, PROCESSOR "-linux")));
   SET_GLOBAL("$$", process_pid(mrb, mrb_nil_value()));
   FUNCTION("sleep", f_sleep, MRB_ARGS_OPT(1));
   CLASS_METHOD(process, "clock_gettime", process_clock_gettime, MRB_ARGS_ARG(1, 1));
