@@ -27,10 +27,12 @@ func expressionOf(v *ir.Value) (expression, bool) {
 	if len(v.Args) > 1 {
 		e.y = v.Args[1]
 	}
-	if v.Op == ir.LoadSlot {
+	switch v.Op {
+	case ir.LoadSlot:
 		e.aux = nil
-	} else if v.Op == ir.Element {
+	case ir.Element:
 		e.op, e.y, e.n = ir.ArrayAt, v.Block.Func.Const(v.Int), 0
+	default:
 	}
 	return e, true
 }

@@ -149,7 +149,9 @@ func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bo
 	if classes := a.Classes(self); len(classes) == 1 {
 		class = classes[0]
 	}
-	if !method.Builtin || method.Kind == world.Ruby && n.hasBlock() && !a.isEnumerator(class) && method.Name != "initialize" {
+	// Without its block, an iterator only makes an Enumerator.
+	analysed := method.Kind == world.Ruby && (n.hasBlock() || !method.Body.UsesBlock) && !a.isEnumerator(class) && method.Name != "initialize"
+	if !method.Builtin || analysed {
 		return Type{}, false
 	}
 	if method.Owner.Name == "Enumerable" && class != method.Owner && !a.isCollection(class) {
