@@ -2,7 +2,9 @@
 
 load("@mruby//:files.bzl", "STOCK_FILES")
 load("@mruby//:manifests.bzl", "MANIFESTS")
+load("//rules/private:droppable.bzl", "droppable_table")
 load("//rules/private:gem.bzl", "builtin_gem")
+load("//rules/private:native.bzl", "interpreter")
 
 # mruby's other standard gems are replaced by ours.
 _STOCK = ["mruby-cmath", "mruby-errno", "mruby-io", "mruby-socket", "mruby-compiler"]
@@ -16,6 +18,12 @@ EVAL_GEMS = ["mruby-compiler", "syntax", "eval"]
 
 # A program can do without these and EVAL_GEMS.
 OPTIONAL_GEMS = ["mruby-cmath", "mruby-socket", "regexp"]
+
+# What leads to an optional gem without naming anything that it defines: `require`, or a method of the core.
+_NEEDED_BY = {
+    "mruby-socket": ["socket"],
+    "regexp": ["!~", "__regexp", "__regexp_literal", "strscan"],
+}
 
 _DEPENDENCIES = {"eval": ["mruby-compiler", "syntax"]}
 
@@ -91,3 +99,18 @@ def declare_gems():
             deps = _DEPENDENCIES.get(gem, []),
             visibility = ["//visibility:public"],
         )
+
+def declare_droppable(name, libmruby, presym):
+    """Declares the table of what a program may drop, and the probes that it is made from."""
+    probes = {name + "_probe": []} | {name + "_probe_" + gem: [gem] for gem in OPTIONAL_GEMS}
+    for probe, gems in probes.items():
+        interpreter(name = probe, srcs = ["probe.c"], gems = ["core_gems"] + gems, libmruby = libmruby)
+    droppable_table(
+        name = name,
+        exec_probes = probes.keys(),
+        extends = {gem: manifest.extends for gem, manifest in MANIFESTS.items()},
+        gems = OPTIONAL_GEMS,
+        needed_by = _NEEDED_BY,
+        presym = presym,
+        probes = probes.keys(),
+    )

@@ -20,9 +20,9 @@ def _manifests(ctx, gems):
     for gem in _children(gems):
         manifest = gem.get_child("gem.bzl")
         ctx.watch(manifest)
-        body = ["REPLACES = []", "LIBRARIES = []"]
+        body = ["REPLACES = []", "LIBRARIES = []", "EXTENDS = []"]
         body += ctx.read(manifest).splitlines() if manifest.exists else []
-        body.append("MANIFESTS[%r] = struct(replaces = REPLACES, libraries = LIBRARIES)" % gem.basename)
+        body.append("MANIFESTS[%r] = struct(replaces = REPLACES, libraries = LIBRARIES, extends = EXTENDS)" % gem.basename)
         lines += ["def _%s():" % gem.basename] + ["    " + line for line in body] + ["_%s()" % gem.basename]
     return "\n".join(lines) + "\n"
 

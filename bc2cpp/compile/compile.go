@@ -33,7 +33,8 @@ type Input struct {
 	Shards         int
 	Disable        []string
 	LineDirectives bool
-	Check          bool // has the program assert each fact that removed a guard
+	Droppable      []byte // a reach.Library as JSON, if the link may drop what the program cannot reach
+	Check          bool   // has the program assert each fact that removed a guard
 
 	Cache  *Cache                 // may be nil
 	Report func(hits, misses int) // hears how many ireps the cache had proofs for; may be nil
@@ -100,7 +101,8 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 			out[i] = shard.Bytes()
 		}
 	}
-	return append(out, emit.Data(program, slices.DeleteFunc(shards, (*emit.Shard).Empty))), nil
+	overrides, err := dropUnreachable(in, core, files, shards)
+	return append(out, append(emit.Data(program, slices.DeleteFunc(shards, (*emit.Shard).Empty)), overrides...)), err
 }
 
 func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.Analysis) ([]*emit.Shard, error) {

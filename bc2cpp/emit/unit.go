@@ -242,6 +242,9 @@ func (u *unit) descriptor() {
 		flags = "MRB_BODY_NO_ENTER"
 	}
 	u.body(body)
+	if body.Core && body.Kind == ir.MethodBody {
+		u.code.WriteString("[[gnu::weak]] extern ") // A program that cannot reach it overrides it.
+	}
 	fmt.Fprintf(&u.code, "const mrb_body %s_body = {%s, %s, %d, %#x, %#x, %s, %s, sites + %d, %s};\n",
 		u.name, entry, direct, argc, body.Aspec, body.RequiredKeywords, quote(strings.Join(body.Keywords, " ")),
 		quote(strings.Join(body.Locals, " ")), u.site(&ir.Pos{Body: body, Line: body.Line}, body), flags)

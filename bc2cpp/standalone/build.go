@@ -39,6 +39,9 @@ func (in *Installation) prepare(ctx context.Context, options Options) (input com
 		Open: set.Open, Shards: shards, Disable: options.Disable, LineDirectives: options.Debug,
 		Verify: options.Verify, Check: options.Check, Dump: options.Dump, Log: options.Log,
 	}
+	if input.Droppable, err = os.ReadFile(in.path(in.Droppable)); err != nil {
+		return input, set, err
+	}
 	if input.Core, err = in.core(set); err == nil {
 		err = collect(ctx, filepath.Join(in.prefix, "bin", "mrbc"), options, &input)
 	}

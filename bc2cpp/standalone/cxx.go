@@ -2,6 +2,7 @@ package standalone
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -15,6 +16,8 @@ import (
 	"time"
 )
 
+const runtimeHeader = "runtime/runtime.h"
+
 // A precompiled header that no build has used for this long is deleted.
 const headerLifetime = 7 * 24 * time.Hour
 
@@ -23,6 +26,7 @@ type compiler struct {
 	installation *Installation
 	command      []string
 	flags        []string
+	substitutes  map[string]string // for libraries
 }
 
 func newCompiler(ctx context.Context, in *Installation, debug bool) (*compiler, error) {
@@ -32,6 +36,8 @@ func newCompiler(ctx context.Context, in *Installation, debug bool) (*compiler, 
 	}
 	if debug {
 		c.flags = append(c.flags, "-g")
+	} else {
+		c.substitutes = in.Lean
 	}
 	for _, folder := range in.Includes {
 		c.flags = append(c.flags, "-I"+in.path(folder))
@@ -66,7 +72,7 @@ func (c *compiler) compile(ctx context.Context, source, object string) error {
 func (c *compiler) link(ctx context.Context, objects []string, set GemSet, program string) error {
 	args := slices.Concat([]string{"-o", program}, objects, []string{"-Wl,--start-group"})
 	for _, library := range set.Libraries {
-		args = append(args, c.installation.path(library))
+		args = append(args, c.installation.path(cmp.Or(c.substitutes[library], library)))
 	}
 	_, err := c.run(ctx, slices.Concat(args, []string{"-Wl,--end-group"}, c.installation.LinkFlags)...)
 	return err
@@ -85,7 +91,12 @@ func (c *compiler) headerKey(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		hash.Write(text)
+		info, err := os.Stat(c.installation.path(header))
+		if err != nil {
+			return "", err
+		}
+		// Clang refuses a precompiled header once a file in it has another time.
+		fmt.Fprintf(hash, "%d %s", info.ModTime().Unix(), text)
 	}
 	return fmt.Sprintf("%.12x", hash.Sum(nil)), nil
 }
@@ -119,10 +130,11 @@ func (c *compiler) precompiledHeader(ctx context.Context) (string, error) {
 	}
 	defer os.RemoveAll(staging)
 	staged := filepath.Join(staging, filepath.Base(header))
-	if err := os.WriteFile(staged, []byte("#include \"runtime/runtime.h\"\n"), 0o666); err != nil {
+	if err := os.WriteFile(staged, fmt.Appendf(nil, "#include %q\n", runtimeHeader), 0o666); err != nil {
 		return "", pathError(err)
 	}
-	if _, err := c.run(ctx, slices.Concat(c.flags, []string{"-x", "c++-header", staged, "-o", staged + ".gch"})...); err != nil {
+	// Clang records the path of what it precompiles, so that must not be the file that is about to move.
+	if _, err := c.run(ctx, slices.Concat(c.flags, []string{"-x", "c++-header", c.installation.path(runtimeHeader), "-o", staged + ".gch"})...); err != nil {
 		return "", err
 	}
 	// Another build may have finished first.

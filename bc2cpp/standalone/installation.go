@@ -22,6 +22,9 @@ type Installation struct {
 	LinkFlags    []string `json:"link_flags"`
 	Includes     []string `json:"includes"`
 	Headers      []string `json:"headers"`
+	Droppable    string   `json:"droppable"`
+	// Lean gives, for a library, the same without unwind tables.
+	Lean map[string]string `json:"lean"`
 	// GemSets are prebuilt; each one holds the gems of those before it.
 	GemSets []GemSet `json:"gem_sets"`
 }

@@ -9,14 +9,15 @@ _COMMON_FLAGS = [
     "-fno-stack-protector",
     "-ffunction-sections",
     "-fdata-sections",
+    # Otherwise gcc pairs up stores, and reloads two words that were just stored as one vector, which stalls.
+    "-fno-tree-slp-vectorize",
     # A fortified longjmp refuses to move between the stacks of Fibers.
     "-U_FORTIFY_SOURCE",
 ]
 
 OPTIMIZE_FLAGS = ["-O2", "-fomit-frame-pointer"]
 GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-fno-math-errno", "-w"] + [
-    # Otherwise gcc pairs up stores to the frame, and computes both halves of a guard before it branches.
-    "-fno-tree-slp-vectorize",
+    # Otherwise gcc computes both halves of a guard before it branches.
     "--param=logical-op-non-short-circuit=0",
 ]
 LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
@@ -25,15 +26,14 @@ LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
 PROGRAM_FLAGS = ["-fno-pie"]
 PROGRAM_LINK_FLAGS = [
     "-no-pie",
-    # Loading the shared C++ library slows every start. Bazel links with the C
-    # driver, which ignores -static-libstdc++, so the archive is named too.
+    # Loading the shared C++ library slows every start.
     "-static-libgcc",
     "-static-libstdc++",
-    "-l:libstdc++.a",
 ]
 
 CC_ATTRS = {
     "_fingerprint": attr.label(default = "@compiler_fingerprint//:fingerprint.txt", allow_single_file = True),
+    "_static_cxx": attr.label(default = ":static/libstdc++.so", allow_single_file = True),
 }
 
 CC_RULE = {
@@ -94,14 +94,20 @@ def archive(ctx, name, objects, deps = [], flags = [], alwayslink = False):
         **_common(ctx, name)
     )[0]
 
-def link(ctx, objects, deps, flags = []):
+def link(ctx, objects, deps, flags = [], inputs = []):
     """Returns an executable that has the target's name."""
     return cc_common.link(
         compilation_outputs = objects,
         linking_contexts = deps,
         user_link_flags = flags,
+        additional_inputs = inputs,
         **_common(ctx, ctx.label.name)
     ).executable
+
+def link_program(ctx, objects, deps, flags = []):
+    """Like `link`, at a fixed address and with the C++ library built in."""
+    stand_in = ctx.file._static_cxx
+    return link(ctx, objects, deps, PROGRAM_LINK_FLAGS + ["-L" + stand_in.dirname] + flags, [stand_in])
 
 def header_context(hdrs, includes, defines = []):
     """Returns a compilation context; includes are relative to the execution root."""

@@ -40,6 +40,9 @@ def _gc_permissions(ctx, gems, hosted):
     permissions = ["MRB_" + name.upper() for name in ["gc_reembed", "gc_move"] if is_on(ctx, name, auto = None if safe else False)]
     return " | ".join(permissions) or "0"
 
+def start_function(gem):
+    return "mrb_start_" + gem.name
+
 def gem_init_source(ctx, name, gems, hosted = False, cxx_exceptions = False):
     """Writes mrb_init_mrbgems, which mrb_open calls.
 
@@ -53,9 +56,9 @@ def gem_init_source(ctx, name, gems, hosted = False, cxx_exceptions = False):
     Returns:
       The C file.
     """
-    functions, body = [], []
+    functions, definitions = [], []
     for gem in gems:
-        steps = []
+        steps, body = [], []
         if gem.has_c:
             final = "mrb_%s_gem_final" % gem.name
             functions.append(final)
@@ -67,20 +70,25 @@ def gem_init_source(ctx, name, gems, hosted = False, cxx_exceptions = False):
             steps.append(gem.unit.name)
         functions += steps
         body += ["  step(mrb, %s);" % step for step in steps]
+        definitions.append("\n".join(["OVERRIDABLE void %s(mrb_state *mrb) {" % start_function(gem)] + body + ["}\n"]))
+    starts = ["  %s(mrb);" % start_function(gem) for gem in gems]
+    if is_on(ctx, "gc_stress"):
+        starts.insert(len([gem for gem in gems if not gem.foreign]), "  mrb_gc_stress(mrb, TRUE);")
     out = ctx.actions.declare_file(name + ".gem_init.c")
     ctx.actions.expand_template(
         template = ctx.file._gem_init_template,
         output = out,
         substitutions = {
-            "@BODY@": "\n".join(body),
+            "@BODY@": "\n".join(starts),
             "@CXX_EXCEPTIONS@": str(int(cxx_exceptions)),
             "@DECLARATIONS@": "\n".join(["void %s(mrb_state *);" % function for function in functions]),
+            "@DEFINITIONS@": "\n".join(definitions),
             "@GC_PERMISSIONS@": _gc_permissions(ctx, gems, hosted),
         },
     )
     return out
 
-GEM_INIT_ATTRS = flag_attrs(["gc_move", "gc_reembed"]) | {
+GEM_INIT_ATTRS = flag_attrs(["gc_move", "gc_reembed", "gc_stress"]) | {
     "_gem_init_template": attr.label(default = ":gem_init.c.tpl", allow_single_file = True),
 }
 

@@ -15,6 +15,10 @@ static inline void step(mrb_state *mrb, void (*init)(mrb_state *)) {
   if (mrb->exc) mrb_exc_raise(mrb, mrb_obj_value(mrb->exc));
 }
 
+/* By a program that cannot reach the gem. */
+#define OVERRIDABLE __attribute__((weak))
+
+@DEFINITIONS@
 void mrb_init_mrbgems(mrb_state *mrb) {
 @BODY@
   mrb_gc_allow(mrb, @GC_PERMISSIONS@);

@@ -4,7 +4,8 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "MRBC_ATTRS", "mrbc")
-load(":cc.bzl", "CC_ATTRS", "CC_RULE", "LINK_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_sources", "header_context", "link", "merge_objects")
+load(":cc.bzl", "CC_ATTRS", "CC_RULE", "LINK_FLAGS", "archive", "compile_sources", "header_context", "link", "link_program", "merge_objects")
+load(":droppable.bzl", "DROPPABLE_ATTRS", "LeanInfo", "label_functions")
 load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "compile_foreign_c", "gem_init_source", "units_of")
 load(":settings.bzl", "SettingsInfo", "clear_settings")
 
@@ -48,22 +49,37 @@ native_headers = rule(
     },
 )
 
-def _native_library_impl(ctx):
-    deps = _merged(ctx.attr.deps)
-    settings = ctx.attr.settings[SettingsInfo] if ctx.attr.settings else SettingsInfo(copts = [], linkopts = [])
-    objects = _compile(ctx, [deps.compilation_context, _merged(ctx.attr.private_deps).compilation_context], settings.copts)
-    linking_context = archive(ctx, ctx.label.name.removeprefix("lib"), objects, [deps.linking_context], LINK_FLAGS + settings.linkopts)
-    return [
-        DefaultInfo(files = depset(objects.objects)),
-        CcInfo(compilation_context = deps.compilation_context, linking_context = linking_context),
-    ]
+def _settings(ctx):
+    return ctx.attr.settings[SettingsInfo] if ctx.attr.settings else SettingsInfo(copts = [], linkopts = [])
 
-native_library = rule(
-    implementation = _native_library_impl,
-    attrs = _SOURCE_ATTRS | {
-        "private_deps": attr.label_list(doc = "Headers that only srcs see.", providers = [CcInfo]),
-        "settings": attr.label(providers = [SettingsInfo]),
-    },
+def _compile_library(ctx):
+    return _compile(ctx, [_merged(deps).compilation_context for deps in [ctx.attr.deps, ctx.attr.private_deps]], _settings(ctx).copts).objects
+
+def _library(ctx, objects, suffix = ""):
+    deps = _merged(ctx.attr.deps)
+    outputs = cc_common.create_compilation_outputs(objects = depset(objects))
+    linking_context = archive(ctx, ctx.label.name.removeprefix("lib") + suffix, outputs, [deps.linking_context], LINK_FLAGS + _settings(ctx).linkopts)
+    return CcInfo(compilation_context = deps.compilation_context, linking_context = linking_context)
+
+def _native_library_impl(ctx):
+    objects = _compile_library(ctx)
+    return [DefaultInfo(files = depset(objects)), _library(ctx, objects)]
+
+_LIBRARY_ATTRS = _SOURCE_ATTRS | {
+    "private_deps": attr.label_list(doc = "Headers that only srcs see.", providers = [CcInfo]),
+    "settings": attr.label(providers = [SettingsInfo]),
+}
+
+native_library = rule(implementation = _native_library_impl, attrs = _LIBRARY_ATTRS, **CC_RULE)
+
+def _droppable_library_impl(ctx):
+    objects, lean = label_functions(ctx, _compile_library(ctx), ctx.files.callers)
+    return [DefaultInfo(files = depset(objects)), _library(ctx, objects), LeanInfo(cc_info = _library(ctx, lean, "_lean"))]
+
+droppable_library = rule(
+    doc = "mruby as a `native_library`, from which a program can drop the functions of methods.",
+    implementation = _droppable_library_impl,
+    attrs = _LIBRARY_ATTRS | DROPPABLE_ATTRS | {"callers": attr.label_list(doc = "Libraries that call it.")},
     **CC_RULE
 )
 
@@ -86,7 +102,11 @@ def _presym_impl(ctx):
         mnemonic = "Presym",
     )
     include = paths.dirname(paths.dirname(headers[0].dirname))
-    return [DefaultInfo(files = depset(headers)), CcInfo(compilation_context = header_context(headers, [include]))]
+    return [
+        DefaultInfo(files = depset(headers)),
+        CcInfo(compilation_context = header_context(headers, [include])),
+        OutputGroupInfo(scanned = scanned),
+    ]
 
 presym = rule(
     doc = "Numbers the symbols that srcs mention, and provides the two headers that hold them.",
@@ -114,7 +134,7 @@ def _interpreter_impl(ctx):
     objects = [_compile(ctx, contexts, copts), compile_sources(ctx, name + "_init", srcs, contexts, copts)]
     objects += [compile_foreign_c(ctx, gem, contexts[0], copts) for gem in foreign]
     deps = [gem.foreign.cc_info.linking_context for gem in foreign] + [libmruby.linking_context]
-    return [DefaultInfo(executable = link(ctx, merge_objects(objects), deps, PROGRAM_LINK_FLAGS))]
+    return [DefaultInfo(executable = link_program(ctx, merge_objects(objects), deps))]
 
 interpreter = rule(
     doc = "A program that loads core Ruby as bytecode, and so owes nothing to bc2cpp.",

@@ -2,8 +2,8 @@
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load(":actions.bzl", "BC2CPP_ATTRS", "bc2cpp", "translate_unit")
-load(":cc.bzl", "CC_ATTRS", "CC_RULE", "PROGRAM_FLAGS", "PROGRAM_LINK_FLAGS", "archive", "compile_generated", "compile_sources", "header_context", "link", "merge_objects")
+load(":actions.bzl", "BC2CPP_ATTRS", "bc2cpp", "explain", "translate_unit")
+load(":cc.bzl", "CC_ATTRS", "CC_RULE", "PROGRAM_FLAGS", "archive", "compile_generated", "compile_sources", "header_context", "link_program", "merge_objects")
 load(":gem.bzl", "GEM_INIT_ATTRS", "MrubyGemInfo", "collect_gems", "compile_foreign_c", "gem_init_source", "units_of")
 load(":library.bzl", "LIBRARY_ATTRS", "ruby_library", "source_name")
 load(":runtime.bzl", "RuntimeInfo")
@@ -22,12 +22,12 @@ _PROGRAM_ATTRS = LIBRARY_ATTRS | BC2CPP_ATTRS | CC_ATTRS | GEM_INIT_ATTRS | SETT
     ),
     "shards": attr.int(doc = "How many C++ files share the code. More compile in parallel, and an edit recompiles less.", default = 8),
     "_core": attr.label(default = "//mruby:core_gems"),
-    "_runtime": attr.label(default = "//mruby:runtime", cfg = apply_settings),
 }
 
 _EXECUTABLE_ATTRS = _PROGRAM_ATTRS | {
     "env": attr.string_dict(doc = "Environment variables for `bazel run` and `bazel test`. `$(rootpath)` of `data` is expanded."),
     "linkopts": attr.string_list(doc = "More flags for the linker."),
+    "_runtime": attr.label(default = "//mruby:runtime", cfg = apply_settings),
 }
 
 def _main(ctx):
@@ -41,7 +41,15 @@ def _main(ctx):
             return matches[0]
     fail("%s: set `main`, or put one %s.rb or main.rb in `srcs`" % (ctx.label, ctx.label.name))
 
-def _translate(ctx, library, main, gems, init):
+def _is_open(gems, init):
+    # A host can call and redefine anything.
+    return init or any([gem.opens_world for gem in gems])
+
+def _debugging(ctx):
+    return is_on(ctx, "line_directives", auto = ctx.var["COMPILATION_MODE"] == "dbg" or None)
+
+def _translate(ctx, library, main, gems, init, droppable):
+    """Returns the output groups."""
     if ctx.attr.shards < 1:
         fail("%s: `shards` must be at least 1" % ctx.label)
     flags = ["--main=" + source_name(main)]
@@ -49,15 +57,16 @@ def _translate(ctx, library, main, gems, init):
     flags += ["--disable=" + name for name in disabled_switches(ctx)]
     if init:
         flags.append("--init=" + init)
-
-    # A host can call and redefine anything.
-    if init or any([gem.opens_world for gem in gems]):
+    if _is_open(gems, init):
         flags.append("--open")
-    if is_on(ctx, "line_directives", auto = ctx.var["COMPILATION_MODE"] == "dbg" or None):
+    if _debugging(ctx):
         flags.append("--line-directives")
     flags += ["--" + mode for mode in ["check", "verify"] if is_on(ctx, mode)]
     sources = dict(sorted(library.sources.to_list(), key = lambda source: source[0]))
-    return bc2cpp(ctx, ctx.label.name, sources, units_of(gems), ctx.attr.shards, flags)
+    return {
+        "cpp": bc2cpp(ctx, ctx.label.name, sources, units_of(gems), ctx.attr.shards, flags, droppable),
+        "explain": explain(ctx, ctx.label.name, sources, units_of(gems), flags),
+    }
 
 def _compile_foreign_gem(ctx, runtime, gem, core, defines):
     name = "%s_gem_%s" % (ctx.label.name, gem.name)
@@ -81,25 +90,28 @@ def _compile_program(ctx, init = None):
     cxx_exceptions = is_on(ctx, "cxx_exceptions", auto = cxx_gem or None)
     defines = ["MRB_CXX_EXCEPTIONS"] if cxx_exceptions else []
 
-    generated = _translate(ctx, library.info, main, gems, init)
+    dropping = is_on(ctx, "drop_unreachable") and not _is_open(gems, init)
+    libmruby = runtime.lean if dropping and not cxx_exceptions and not _debugging(ctx) else runtime.libmruby
+
+    generated = _translate(ctx, library.info, main, gems, init, runtime.droppable if dropping else [])
     objects = [
-        compile_generated(ctx, name, generated, contexts, runtime.copts + ([] if init else PROGRAM_FLAGS) + ctx.attr.copts),
+        compile_generated(ctx, name, generated["cpp"], contexts, runtime.copts + ([] if init else PROGRAM_FLAGS) + ctx.attr.copts),
         compile_sources(ctx, name, [gem_init_source(ctx, name, gems, bool(init), cxx_exceptions)], contexts, runtime.copts),
     ] + [_compile_foreign_gem(ctx, runtime, gem, units_of(gems), defines) for gem in foreign]
 
     cc_infos = [CcInfo(linking_context = runtime.units[gem.unit.name]) for gem in gems if gem.unit and not gem.foreign]
-    cc_infos += [gem.foreign.cc_info for gem in foreign] + [runtime.libmruby]
+    cc_infos += [gem.foreign.cc_info for gem in foreign] + [libmruby]
     cc_infos.append(CcInfo(compilation_context = header_context([], [], defines)))
     return struct(
         objects = merge_objects(objects),
         deps = cc_common.merge_cc_infos(cc_infos = cc_infos),
         runfiles = library.runfiles,
-        output_groups = OutputGroupInfo(cpp = depset(generated)),
+        output_groups = OutputGroupInfo(**generated),
     )
 
 def _executable_impl(ctx):
     program = _compile_program(ctx)
-    executable = link(ctx, program.objects, [program.deps.linking_context], PROGRAM_LINK_FLAGS + ctx.attr.linkopts)
+    executable = link_program(ctx, program.objects, [program.deps.linking_context], ctx.attr.linkopts)
     return [
         DefaultInfo(executable = executable, runfiles = program.runfiles),
         RunEnvironmentInfo({name: ctx.expand_location(value, ctx.attr.data) for name, value in ctx.attr.env.items()}),
@@ -107,7 +119,7 @@ def _executable_impl(ctx):
     ]
 
 mruby_cpp_binary = rule(
-    doc = "A native program. It needs no Ruby source or bytecode at run time. The output group `cpp` holds the generated C++.",
+    doc = "A native program. It needs no Ruby source or bytecode at run time. The output group `cpp` holds the generated C++, and `explain` the reports of `bc2cpp explain`.",
     implementation = _executable_impl,
     attrs = _EXECUTABLE_ATTRS,
     executable = True,
@@ -154,6 +166,7 @@ An executable links one such target, which may have any number of `deps`.""",
     attrs = _PROGRAM_ATTRS | {
         "init": attr.string(doc = "INIT above. The default is `NAME_init`."),
         "_header_template": attr.label(default = ":library.h.tpl", allow_single_file = True),
+        "_runtime": attr.label(default = "//mruby:hosted_runtime", cfg = apply_settings),
     },
     provides = [CcInfo],
     **CC_RULE

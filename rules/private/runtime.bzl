@@ -1,8 +1,10 @@
 """What every compiled program links: libmruby and the compiled core Ruby."""
 
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "BC2CPP_ATTRS", "translate_unit")
 load(":cc.bzl", "CC_ATTRS", "CC_RULE", "archive", "compile_generated")
+load(":droppable.bzl", "LeanInfo")
 load(":gem.bzl", "MrubyGemInfo", "collect_gems", "units_of")
 load(":settings.bzl", "SettingsInfo", "clear_settings")
 
@@ -10,7 +12,9 @@ RuntimeInfo = provider(
     doc = "mruby, built with one choice of settings.",
     fields = {
         "copts": "flags for all code that is linked with it",
-        "libmruby": "CcInfo",
+        "droppable": "a list of the output of a `droppable_table`, or an empty one",
+        "lean": "like `libmruby`, without mruby's unwind tables unless a sanitizer needs them",
+        "libmruby": "CcInfo, with the library that generated code calls",
         "units": "dict from the name of a unit of core Ruby to the linking context of its compiled code",
     },
 )
@@ -35,21 +39,26 @@ core_ruby = rule(
 )
 
 def _runtime_impl(ctx):
-    libmruby = ctx.attr.libmruby[CcInfo]
-    copts = ctx.attr._settings[SettingsInfo].copts
+    libmruby = cc_common.merge_cc_infos(cc_infos = [ctx.attr.library[CcInfo], ctx.attr.libmruby[CcInfo]])
+    sanitized = ctx.attr._settings[SettingsInfo].linkopts
+    lean = libmruby if sanitized else cc_common.merge_cc_infos(cc_infos = [ctx.attr.library[CcInfo], ctx.attr.libmruby[LeanInfo].cc_info])
+    copts = ctx.attr._settings[SettingsInfo].copts + ctx.attr.copts
     units = {}
     for name, files in ctx.attr.core_ruby[0][_CoreRubyInfo].units.items():
-        objects = compile_generated(ctx, name, files, [libmruby.compilation_context], copts)
+        objects = compile_generated(ctx, ctx.label.name + "_" + name, files, [libmruby.compilation_context], copts)
 
         # libmruby calls back into the core's unit, and a linker reads each archive once.
-        units[name] = archive(ctx, name, objects, alwayslink = True)
-    return [RuntimeInfo(copts = copts, libmruby = libmruby, units = units)]
+        units[name] = archive(ctx, ctx.label.name + "_" + name, objects, alwayslink = True)
+    return [RuntimeInfo(copts = copts, droppable = ctx.files.droppable, lean = lean, libmruby = libmruby, units = units)]
 
 runtime = rule(
     implementation = _runtime_impl,
     attrs = CC_ATTRS | {
+        "copts": attr.string_list(),
         "core_ruby": attr.label(providers = [_CoreRubyInfo], cfg = clear_settings),
-        "libmruby": attr.label(providers = [CcInfo]),
+        "droppable": attr.label(cfg = clear_settings),
+        "libmruby": attr.label(providers = [CcInfo, LeanInfo]),
+        "library": attr.label(doc = "What generated code calls.", providers = [CcInfo]),
         "_settings": attr.label(default = ":settings"),
     },
     **CC_RULE

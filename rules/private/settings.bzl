@@ -1,8 +1,8 @@
 """The build settings, and how a target fixes them for itself.
 
-Most are read by the program's own actions. For those that change mruby, a
-target's attributes set private flags on its edge to mruby only, and the edges
-from there to tools and generated files clear them again. So neither the Go tools
+Most are read by the program's own actions. A sanitizer changes mruby, so a
+target's attribute sets a private flag on its edge to mruby only, and the edges
+from there to tools and generated files clear it again. So neither the Go tools
 nor mrbc are built once more for each value.
 """
 
@@ -10,9 +10,8 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":switches.bzl", "SWITCHES")
 
 _SANITIZER = str(Label(":target_sanitizer"))
-_GC_STRESS = str(Label(":target_gc_stress"))
 
-SANITIZERS = ["none", "address", "thread", "undefined"]
+SANITIZERS = ["none", "address", "thread", "undefined", "address,undefined"]
 
 SettingsInfo = provider(
     doc = "What the settings add to the command lines of all code that shares a process with mruby.",
@@ -46,13 +45,14 @@ def disabled_switches(ctx):
     flagged_off = [flag.label.name for flag in ctx.attr._switches if not flag[BuildSettingInfo].value]
     return [name for name in SWITCHES if name in ctx.attr.disable + flagged_off and name not in ctx.attr.enable]
 
-SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "line_directives", "verify"]) | {
+SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "drop_unreachable", "line_directives", "verify"]) | {
     "check": _switch("Whether the program asserts what the compiler proved: `on` or `off`. `auto` follows `//rules:check`."),
     "cxx_exceptions": _switch(
         "Whether a Ruby exception runs the destructors of the C++ frames that it leaves: `on` or `off`. " +
         "`auto` follows `//rules:cxx_exceptions`, but is on with a gem that is written in C++.",
     ),
     "disable": attr.string_list(doc = "Optimisations to switch off, whatever their flags say. `bc2cpp switches` lists them."),
+    "drop_unreachable": _switch("Whether the link drops the built-in methods and gems that the program cannot reach. `auto` follows `//rules:drop_unreachable`."),
     "enable": attr.string_list(doc = "Optimisations to keep on, whatever their flags say."),
     "gc_move": _switch(
         "Whether the collector may move Arrays and Strings: `on` or `off`. " +
@@ -62,7 +62,7 @@ SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "line_directives", "veri
     "gc_stress": _switch("Whether to collect garbage at every allocation: `on` or `off`. `auto` follows `//rules:gc_stress`."),
     "line_directives": _switch("Whether debuggers and profilers see Ruby lines. `auto` follows `//rules:line_directives`, but is on with `-c dbg`."),
     "sanitizer": attr.string(
-        doc = "`none`, `address`, `thread` or `undefined`; `auto` follows `//rules:sanitizer`.",
+        doc = "`none`, `address`, `thread`, `undefined` or `address,undefined`; `auto` follows `//rules:sanitizer`.",
         default = "auto",
         values = ["auto"] + SANITIZERS,
     ),
@@ -71,14 +71,14 @@ SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "line_directives", "veri
 }
 
 def _apply_settings_impl(_settings, attr):
-    return {_SANITIZER: attr.sanitizer, _GC_STRESS: attr.gc_stress}
+    return {_SANITIZER: attr.sanitizer}
 
-apply_settings = transition(implementation = _apply_settings_impl, inputs = [], outputs = [_SANITIZER, _GC_STRESS])
+apply_settings = transition(implementation = _apply_settings_impl, inputs = [], outputs = [_SANITIZER])
 
 def _clear_settings_impl(_settings, _attr):
-    return {_SANITIZER: "auto", _GC_STRESS: "auto"}
+    return {_SANITIZER: "auto"}
 
-clear_settings = transition(implementation = _clear_settings_impl, inputs = [], outputs = [_SANITIZER, _GC_STRESS])
+clear_settings = transition(implementation = _clear_settings_impl, inputs = [], outputs = [_SANITIZER])
 
 def _check_platform(ctx):
     def has(constraint):
@@ -87,29 +87,23 @@ def _check_platform(ctx):
     if not has(ctx.attr._os) or not any([has(cpu) for cpu in ctx.attr._cpus]):
         fail("rules_mruby builds for Linux on x86-64 and aarch64, not for the platform %s" % ctx.fragments.platform.platform)
 
-def _choose(fixed, flag):
-    value = fixed[BuildSettingInfo].value
-    return flag[BuildSettingInfo].value if value == "auto" else value
-
 def _settings_impl(ctx):
     _check_platform(ctx)
     copts, linkopts = [], []
-    sanitizer = _choose(ctx.attr._target_sanitizer, ctx.attr._sanitizer)
+    sanitizer = ctx.attr._target_sanitizer[BuildSettingInfo].value
+    if sanitizer == "auto":
+        sanitizer = ctx.attr._sanitizer[BuildSettingInfo].value
     if sanitizer != "none":
         linkopts.append("-fsanitize=" + sanitizer)
         copts += linkopts + ["-O1", "-g1", "-fno-omit-frame-pointer", "-fno-sanitize-recover=all"]
-    if _choose(ctx.attr._target_gc_stress, ctx.attr._gc_stress) in [True, "on"]:
-        copts.append("-DMRB_GC_STRESS")
     return [SettingsInfo(copts = copts, linkopts = linkopts)]
 
 settings = rule(
     implementation = _settings_impl,
     attrs = {
         "_cpus": attr.label_list(default = ["@platforms//cpu:aarch64", "@platforms//cpu:x86_64"]),
-        "_gc_stress": attr.label(default = "//rules:gc_stress"),
         "_os": attr.label(default = "@platforms//os:linux"),
         "_sanitizer": attr.label(default = "//rules:sanitizer"),
-        "_target_gc_stress": attr.label(default = ":target_gc_stress"),
         "_target_sanitizer": attr.label(default = ":target_sanitizer"),
     },
     fragments = ["platform"],

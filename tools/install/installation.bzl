@@ -44,9 +44,11 @@ def _installation_impl(ctx):
     manifest = ctx.actions.declare_file(ctx.label.name + ".json")
     ctx.actions.write(manifest, json.encode_indent({
         "compile_flags": OPTIMIZE_FLAGS + GENERATED_FLAGS + PROGRAM_FLAGS + runtime.copts + ["-D" + define for define in headers.defines.to_list()],
+        "droppable": add(runtime.droppable[0]),
         "gem_sets": gem_sets,
         "headers": [add(file) for file in headers.headers.to_list()],
         "includes": [_installed(folder) for folder in headers.includes.to_list()],
+        "lean": {add(full): add(lean) for full, lean in zip(_archives(runtime.libmruby.linking_context), _archives(runtime.lean.linking_context))},
         "link_flags": PROGRAM_LINK_FLAGS + depset(link_flags).to_list(),
     }))
     files[_LIB + "manifest.json"] = manifest

@@ -49,6 +49,7 @@ func translate(ctx context.Context, request worker.Request, cache *compile.Cache
 	core := flags.StringArray("core", nil, "a bytecode `file` of core Ruby, in initialisation order")
 	coreNames := flags.StringArray("core-name", nil, "the `name` of each --core")
 	outs := flags.StringArray("out", nil, "a C++ `file` to write: each shard, then the data")
+	droppable := flags.String("droppable", "", "a `file` that lists what the link may drop from mruby")
 	flags.StringVar(&in.Main, "main", "", "the `name` of the source to run")
 	flags.StringVar(&in.Init, "init", "", "define this `function` instead of main()")
 	flags.StringArrayVar(&in.LoadPath, "load-path", nil, "a `folder` that require searches")
@@ -82,6 +83,11 @@ func translate(ctx context.Context, request worker.Request, cache *compile.Cache
 	}
 
 	var err error
+	if *droppable != "" {
+		if in.Droppable, err = os.ReadFile(filepath.Join(request.Dir, *droppable)); err != nil {
+			return err
+		}
+	}
 	if in.Sources, err = readSources(request.Dir, *sourceNames, *sources); err != nil {
 		return err
 	}

@@ -6,3 +6,19 @@ LIBRARIES = [
     "pcre2",
     "utf8proc",
 ]
+
+# Given no Regexp, these do what they did before the gem replaced them.
+EXTENDS = [
+    "[]",
+    "[]=",
+    "byteindex",
+    "byterindex",
+    "index",
+    "partition",
+    "rindex",
+    "rpartition",
+    "slice",
+    "slice!",
+    "split",
+    "start_with?",
+]

@@ -223,6 +223,11 @@ MRB_API void mrb_garbage_collect(mrb_state *mrb) { mrb_full_gc(mrb); }
 
 MRB_API void mrb_gc_allow(mrb_state *mrb, unsigned permissions) { mrb->gc.heap->permissions = permissions; }
 
+MRB_API void mrb_gc_stress(mrb_state *mrb, mrb_bool stress) {
+  mrb->gc.heap->stress = stress;
+  mrb_heap_close_runs(mrb);
+}
+
 void mrb_heap_set_generational(mrb_state *mrb, mrb_bool generational) {
   mrb_heap *heap = mrb->gc.heap;
   if (heap->generational == generational) return;
@@ -245,9 +250,6 @@ void mrb_gc_init(mrb_state *mrb, mrb_gc *gc) {
                      .nursery = NURSERY_MIN_BYTES,
                      .limit = HEADROOM_MIN_BYTES,
                      .headroom = HEADROOM_MIN_BYTES};
-#ifdef MRB_GC_STRESS
-  heap->stress = TRUE;
-#endif
   grant(heap, 2 * NURSERY_MIN_BYTES);  // Most of what start-up allocates stays.
   gc->heap = heap;
   gc->epoch = 1;

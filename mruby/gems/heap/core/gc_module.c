@@ -57,8 +57,7 @@ static mrb_value gc_set_generational_mode(mrb_state *mrb, mrb_value self) {
 static mrb_value gc_stress(mrb_state *mrb, mrb_value self) { return mrb_bool_value(mrb->gc.heap->stress); }
 
 static mrb_value gc_set_stress(mrb_state *mrb, mrb_value self) {
-  mrb->gc.heap->stress = mrb_test(mrb_get_arg1(mrb));
-  mrb_heap_close_runs(mrb);
+  mrb_gc_stress(mrb, mrb_test(mrb_get_arg1(mrb)));
   return gc_stress(mrb, self);
 }
 

@@ -304,7 +304,7 @@ mrb_value re_match_position(mrb_state *mrb, mrb_value regexp, mrb_value subject)
   return position;
 }
 
-mrb_value re_match(mrb_state *mrb, mrb_value regexp, mrb_value subject) {
+mrb_value re_match_subject(mrb_state *mrb, mrb_value regexp, mrb_value subject) {
   re_search search;
   bool found = search_operand(mrb, &search, regexp, subject, position_argument(mrb));
   mrb_value match = found ? re_new_match(mrb, &search) : mrb_nil_value(), block = mrb_vm_args(mrb)->block;
@@ -325,7 +325,7 @@ static mrb_value regexp_match_operator(mrb_state *mrb, mrb_value self) {
 
 static mrb_value regexp_match(mrb_state *mrb, mrb_value self) {
   re_unwrap(mrb, self);
-  return re_match(mrb, self, re_arguments(mrb, 1, 2)->argv[0]);
+  return re_match_subject(mrb, self, re_arguments(mrb, 1, 2)->argv[0]);
 }
 
 static mrb_value regexp_match_p(mrb_state *mrb, mrb_value self) {

@@ -170,7 +170,7 @@ mrb_value re_names(mrb_state *mrb, const re_regexp *regexp);
 
 // Regexp#=~, #match and #match?, on the running method's arguments from the second on.
 mrb_value re_match_position(mrb_state *mrb, mrb_value regexp, mrb_value subject);
-mrb_value re_match(mrb_state *mrb, mrb_value regexp, mrb_value subject);
+mrb_value re_match_subject(mrb_state *mrb, mrb_value regexp, mrb_value subject);
 mrb_value re_match_p(mrb_state *mrb, mrb_value regexp, mrb_value subject);
 
 // The byte offset of a character position that may count from the end, or -1 if it is outside.

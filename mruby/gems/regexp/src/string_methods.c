@@ -27,7 +27,7 @@ static mrb_value regexp_argument(mrb_state *mrb) {
 // A subclass of Regexp may have a `match` of its own.
 static mrb_value string_match(mrb_state *mrb, mrb_value self) {
   mrb_value regexp = regexp_argument(mrb);
-  if (RDATA(regexp)->c == mrb->regexp->regexp_class) return re_match(mrb, regexp, self);
+  if (RDATA(regexp)->c == mrb->regexp->regexp_class) return re_match_subject(mrb, regexp, self);
   const mrb_callinfo *call = mrb_vm_args(mrb);
   mrb_value arguments[] = {self, call->argv[call->argc - 1]};
   mrb_value match = mrb_funcall_argv(mrb, regexp, MRB_SYM(match), call->argc, arguments);

@@ -180,6 +180,9 @@ MRB_API const void *mrb_gc_thread_stack_base(void);
 enum { MRB_GC_REEMBED = 1, MRB_GC_MOVE = 2 };
 MRB_API void mrb_gc_allow(mrb_state *mrb, unsigned permissions);
 
+// As `GC.stress=`.
+MRB_API void mrb_gc_stress(mrb_state *mrb, mrb_bool stress);
+
 // The VM's part. The collector itself marks every object's class and instance variables, the
 // arena, the globals, the classes and objects named in mrb_state, the registers, and the running
 // native stack up to mrb->gc.stack_base.

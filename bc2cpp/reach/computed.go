@@ -1,0 +1,156 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+)
+
+// need is what must stay for the sake of a name that is not known until the program runs.
+type need uint8
+
+const (
+	nothing    need = iota
+	allGems         // the name is looked up
+	everything      // or may be called
+)
+
+// A reflector is a built-in method that takes names as values, or lists them.
+type reflector struct {
+	need need
+	// names picks those of a call's arguments that are names. It is nil if no argument bounds what the call sees.
+	names func(args []*ir.Value, hasBlock bool) []*ir.Value
+}
+
+func first(args []*ir.Value, _ bool) []*ir.Value { return args[:min(len(args), 1)] }
+func all(args []*ir.Value, _ bool) []*ir.Value   { return args }
+
+func operator(args []*ir.Value, hasBlock bool) []*ir.Value {
+	if len(args) == 0 || len(args) == 1 && hasBlock {
+		return nil
+	}
+	return args[len(args)-1:]
+}
+
+// reflectors must hold each built-in method that turns a value into a method or constant.
+var reflectors = func() map[string]reflector {
+	table := map[string]reflector{}
+	for names, r := range map[string]reflector{
+		"send __send__ public_send method public_method singleton_method instance_method public_instance_method " +
+			"to_enum enum_for define_method define_singleton_method default_proc=": {everything, first},
+		"alias_method":  {everything, all},
+		"inject reduce": {everything, operator},
+		"to_proc":       {everything, nil},
+
+		"respond_to? method_defined? public_method_defined? private_method_defined? protected_method_defined? " +
+			"const_get const_defined? const_set const_source_location remove_const require": {allGems, first},
+		"public private protected module_function public_class_method private_class_method undef_method remove_method " +
+			"private_constant public_constant deprecate_constant autoload": {allGems, all},
+		"methods public_methods private_methods protected_methods singleton_methods instance_methods public_instance_methods " +
+			"private_instance_methods protected_instance_methods constants subclasses each_object count_objects all_symbols " +
+			"global_variables": {allGems, nil},
+	} {
+		for name := range strings.FieldsSeq(names) {
+			table[name] = r
+		}
+	}
+	return table
+}()
+
+// accountedFor reports whether the names that a core method computes are judged where it is called:
+// it is a reflector, or an internal method, whose callers spell them out.
+func accountedFor(method *ir.Body) bool {
+	return method.Kind == ir.MethodBody && (strings.HasPrefix(method.Label, "__") || reflectors[method.Label].need != nothing)
+}
+
+func (s *search) needOf(v *ir.Value, body *ir.Body) need {
+	switch v.Op {
+	case ir.ToBlock:
+		return s.needOfBlock(v.Args[0], map[*ir.Value]bool{})
+	case ir.Define, ir.Alias:
+		if v.Name == "method" {
+			return everything // needOfBlock takes `method(x)` to give no Symbol.
+		}
+		old, _ := v.Aux.(string)
+		return reflectors[old].need
+	case ir.Super:
+		return reflectors[body.Root().Label].need
+	case ir.Send:
+		return s.needOfSend(v)
+	default:
+		return nothing
+	}
+}
+
+func (s *search) needOfSend(v *ir.Value) need {
+	r, call := reflectors[v.Name], v.Aux.(*ir.Call)
+	if r.names == nil || call.Splat {
+		return r.need
+	}
+	args, block := v.Args[1:len(v.Args)-2], v.Args[len(v.Args)-2]
+	hasBlock := block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].Op == ir.Const
+	result := nothing
+	for _, arg := range r.names(args, hasBlock) {
+		result = max(result, s.needOfName(arg, r.need))
+	}
+	return result
+}
+
+// needOfName is `unknown` unless the value is a literal. A reflector that is named gets no better judged arguments.
+func (s *search) needOfName(v *ir.Value, unknown need) need {
+	var name string
+	switch literal := v.Aux.(type) {
+	case ir.Symbol:
+		name = string(literal)
+	case string:
+		if v.Op != ir.NewString && v.Op != ir.Literal || v.Op == ir.NewString && v.Block.Func.Uses()[v.ID] > 1 {
+			return unknown // Another use may change it.
+		}
+		name = literal
+	default:
+		return unknown
+	}
+	for part := range strings.SplitSeq(strings.TrimSuffix(name, ".rb"), "::") {
+		s.mention(part)
+	}
+	return reflectors[name].need
+}
+
+// needOfBlock judges the x of `&x`, which calls a method if it is a Symbol.
+func (s *search) needOfBlock(v *ir.Value, seen map[*ir.Value]bool) need {
+	if seen[v] {
+		return nothing
+	}
+	seen[v] = true
+	var sources []*ir.Value
+	switch v.Op {
+	case ir.MakeBlock, ir.MakeLambda, ir.BlockParam, ir.EnvBlock, ir.Promote:
+		return nothing
+	case ir.Const:
+		return s.needOfName(v, nothing)
+	case ir.Send:
+		if v.Aux.(*ir.Call).Private && v.Name == "method" && len(v.Args) == 4 {
+			return nothing
+		}
+	case ir.Phi:
+		sources = v.Args
+	case ir.Load:
+		sources = s.stores[v.Aux.(*ir.Variable)]
+	}
+	if len(sources) == 0 {
+		return everything
+	}
+	return slices.Max(ir.Map(sources, func(source *ir.Value) need { return s.needOfBlock(source, seen) }))
+}
+
+func (s *search) noteStores(top *ir.Body) {
+	top.Walk(func(body *ir.Body) {
+		body.Func.Each(func(v *ir.Value) {
+			if v.Op == ir.Store {
+				variable := v.Aux.(*ir.Variable)
+				s.stores[variable] = append(s.stores[variable], v.Args[1])
+			}
+		})
+	})
+}

@@ -1,0 +1,96 @@
+package reach
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/lift"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/rite"
+	"github.com/rules-mruby/rules_mruby/bc2cpp/rite/ritetest"
+)
+
+var library = &Library{
+	Calls: map[string][]string{"": {"to_s"}, "sort": {"compare"}},
+	Functions: map[string][]string{
+		"to_s": {"to_s"}, "sort": {"sort"}, "compare": {"compare"}, "size": {"size", "length"}, "pack": {"pack"}, "push": {"push"},
+	},
+	Gems: []Gem{{Start: "regexp", Names: []string{"Regexp", "gsub"}}, {Start: "socket", Unit: "socket", Names: []string{"Socket", "socket"}}},
+}
+
+const coreRuby = `
+class Array
+  def collect(&block) = each { |x| push(x, &block) }
+  alias map collect
+  def __call(name) = __send__(name)
+  def measure = __call(:size)
+  def pluck(name) = __send__(name)
+end`
+
+func liftRuby(t *testing.T, source, file string) *ir.Body {
+	irep, err := rite.Read(ritetest.Compile(t, source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	top, err := lift.File(irep, lift.Options{Identity: source, File: file})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return top
+}
+
+func TestWhatStays(t *testing.T) {
+	core := []Unit{{"core", liftRuby(t, coreRuby, "")}, {"socket", liftRuby(t, `"a".gsub("a", "b")`, "")}}
+	const gems, everything = "regexp socket", "collect compare pack push regexp size socket sort"
+	for source, want := range map[string]string{
+		"1":                                    "",
+		"x.length":                             "size",
+		"x.sort":                               "compare sort",
+		"x.map { 1 }":                          "collect push",
+		"x.measure":                            "size",
+		"def pack = super":                     "pack",
+		"alias other pack":                     "pack",
+		"x.each(&:pack)":                       "pack",
+		"x.send(:pack, y)":                     "pack",
+		`x.send("pack")`:                       "pack",
+		"x.inject(:pack)":                      "pack",
+		"x.inject(y) { 1 }":                    "",
+		"def f(&b) = x.each { y.each(&b) }":    "",
+		"x.each(&method(:pack))":               "pack",
+		"/a/":                                  "regexp",
+		"$~":                                   "regexp",
+		"defined?(Regexp)":                     "regexp",
+		`Object.const_get("Regexp::EXTENDED")`: "regexp",
+		`require "socket"`:                     gems,
+		`require "socket.rb"`:                  gems,
+		`autoload :X, "socket"`:                gems,
+		"x.default_proc = y":                   everything,
+		"def method(x) = y":                    everything,
+		"Object.const_get(x)":                  gems,
+		"Object.constants":                     gems,
+		"x.respond_to?(y)":                     gems,
+		"x.send(:const_get, y)":                gems,
+		"x.send(y)":                            everything,
+		"x.send(*y)":                           everything,
+		"x.send(:send, y)":                     everything,
+		`s = "p"; s << "ack"; x.send(s)`:       everything,
+		`x.method("pa#{y}")`:                   everything,
+		"x.inject(y)":                          everything,
+		"x.inject(y, &nil)":                    everything,
+		"x.each(&y)":                           everything,
+		"x.each(&:to_proc)":                    everything,
+		"def f(&b) = x.each { b = y; z(&b) }":  everything,
+		"alias call send":                      everything,
+		"def send(x) = super":                  everything,
+		"define_method(x) { super() }":         everything,
+		"x.pluck(y)":                           everything,
+	} {
+		found := Find(library, core, []*ir.Body{liftRuby(t, source, "main.rb")}, nil)
+		dropped := slices.Concat(found.Functions, found.Gems, ir.Map(found.Methods, func(b *ir.Body) string { return b.Label }))
+		kept := slices.DeleteFunc(strings.Fields(everything), func(name string) bool { return slices.Contains(dropped, name) })
+		if got := strings.Join(kept, " "); got != want || slices.Contains(dropped, "to_s") {
+			t.Errorf("%s keeps %q, want %q, and drops %v", source, got, want, dropped)
+		}
+	}
+}

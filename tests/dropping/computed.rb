@@ -1,0 +1,1 @@
+raise unless "é".send(%w[up case].join) == "É" && Object.const_get(%w[Soc ket].join).instance_of?(Class)

@@ -1,0 +1,1 @@
+raise unless %w[é].map(&:upcase) == %w[É] && "ab".send("sub", "a", "c") == "cb"
