@@ -1,11 +1,13 @@
-// A host that runs compiled Ruby in one state after another.
+// A host that runs compiled Ruby in several states at once, each on a thread of its own.
 
 #include <mruby.h>
 #include <mruby/array.h>
 #include <mruby/string.h>
 
 #include <cstdio>
+#include <future>
 #include <string>
+#include <vector>
 
 #include "examples/embed/pricing.h"
 
@@ -37,5 +39,7 @@ static std::string run_shop(int discount) {
 }
 
 int main() {
-  for (int discount = 0; discount <= 30; discount += 10) std::puts(run_shop(discount).c_str());
+  std::vector<std::future<std::string>> shops;
+  for (int discount : {0, 10, 20, 30}) shops.push_back(std::async(std::launch::async, run_shop, discount));
+  for (auto &shop : shops) std::puts(shop.get().c_str());
 }

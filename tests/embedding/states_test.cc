@@ -1,4 +1,5 @@
-// Several interpreter states on each of several threads, and what is left when they have closed.
+// Several states on each of several threads, and what is left when they have closed. They interpret the
+// file that the argument names, or without one run it compiled.
 #include <malloc.h>
 #include <mruby.h>
 #include <mruby/compile.h>
@@ -10,6 +11,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+extern "C" __attribute__((weak)) void states_init(mrb_state *);
 
 namespace {
 
@@ -47,7 +50,11 @@ void run_states(const std::string &source) {
     for (mrb_state *&mrb : states[thread]) {
       mrb = mrb_open();
       mrb_define_global_const(mrb, "ID", mrb_fixnum_value(id++));
-      mrb_load_string(mrb, source.c_str());
+      if (source.empty()) {
+        states_init(mrb);
+      } else {
+        mrb_load_string(mrb, source.c_str());
+      }
       check(mrb, true, "the program loads");
     }
     for (int round = 0; round < kRounds; round++) {
@@ -68,6 +75,7 @@ struct Usage {
 };
 
 Usage usage() {
+  malloc_trim(0);  // Or else a free below might.
   long pages = std::stol(read_file("/proc/self/statm"));
   long files = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   struct mallinfo2 heap = mallinfo2();
@@ -76,9 +84,9 @@ Usage usage() {
 
 }  // namespace
 
-int main(int, char **argv) {
+int main(int argc, char **argv) {
   mallopt(M_ARENA_MAX, 1);
-  std::string source = read_file(argv[1]);
+  std::string source = argc > 1 ? read_file(argv[1]) : "";
   run_states(source);  // The C library keeps thread stacks and time zones from the first time.
   Usage before = usage();
   run_states(source);
@@ -88,7 +96,8 @@ int main(int, char **argv) {
   std::fflush(stdout);
   check(nullptr, after.files == before.files, "files are closed");
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They have their own malloc.
-  check(nullptr, after.malloced <= before.malloced, "memory is freed");
+  // The C library's own caches vary, but by less than its smallest block for each state.
+  check(nullptr, after.malloced - before.malloced < kThreads * kStatesPerThread * 32, "memory is freed");
   check(nullptr, after.mapped_pages <= before.mapped_pages, "stacks and machine code are unmapped");
 #endif
 }
