@@ -1,5 +1,5 @@
 # Says which of some gems' features this build has.
-features = %w[CMath Socket].to_h { |name| [name, Object.const_defined?(name)] }
+features = %w[CMath Regexp Socket].to_h { |name| [name, Object.const_defined?(name)] }
 features["eval"] = begin
   eval("6 * 7") == 42
 rescue NotImplementedError

@@ -103,6 +103,16 @@ func TestBuiltProgramNeedsNoSource(t *testing.T) {
 	equal(t, f.run(0, "./my app", "null", "./src/plugins/extra"), "square\nutil\nnull\nextra\n\"src/my app.rb\"\nfalse\n")
 }
 
+func TestClangUsesThePrecompiledHeader(t *testing.T) {
+	f := newFolder(t, map[string]string{"main.rb": "p 6 * 7"})
+	clangs, _ := filepath.Glob("/usr/bin/clang++*")
+	if clangs == nil {
+		t.Skip("needs Clang")
+	}
+	f.env = []string{"CXX=" + clangs[0]}
+	equal(t, f.run(0, "bc2cpp", "run", "main.rb"), "42\n")
+}
+
 func TestRunPassesArgumentsAndStatus(t *testing.T) {
 	f := newFolder(t, map[string]string{
 		"tool/main.rb":  `p ARGV, __FILE__ == $0; puts File.read(File.join(__dir__, "note.txt")); exit 3`,
