@@ -3,6 +3,7 @@
 // Package workspace builds whole workspaces from nothing, which takes minutes:
 //
 //	go test -timeout=60m -tags=workspace ./tests/workspace
+//	go test -timeout=60m -tags=workspace ./tests/workspace -run='^$' -bench=. -benchtime=3x
 package workspace
 
 import (
@@ -12,13 +13,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -32,7 +35,7 @@ func command(dir, name string, args ...string) *exec.Cmd {
 }
 
 // output returns the standard output of a command that must succeed.
-func output(t *testing.T, cmd *exec.Cmd) string {
+func output(t testing.TB, cmd *exec.Cmd) string {
 	t.Helper()
 	var messages strings.Builder
 	cmd.Stderr = &messages
@@ -44,10 +47,10 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 }
 
 // checkout returns a new git repository that holds the working tree.
-func checkout(t *testing.T) string {
+func checkout(t testing.TB) string {
 	dir := t.TempDir()
 	output(t, command("../..", "bash", "-ec", `
-		tar -c --exclude=./.git --exclude='./bazel-*' --exclude=./user.bazelrc . | tar -x -C "$0"
+		git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C "$0"
 		cd "$0"
 		git init -q
 		git add -A
@@ -55,15 +58,18 @@ func checkout(t *testing.T) string {
 	return dir
 }
 
+// The one that .bazelrc names. It spares the checks that need no cold build from making one.
+const sharedCache = "--disk_cache=~/.cache/rules_mruby/disk_cache"
+
 // A workspace has an output base of its own.
 type workspace struct {
-	t       *testing.T
+	t       testing.TB
 	dir     string
 	wrapper string
 	flags   []string // for every command that builds
 }
 
-func newWorkspace(t *testing.T, dir string, flags ...string) *workspace {
+func newWorkspace(t testing.TB, dir string, flags ...string) *workspace {
 	wrapper, err := filepath.Abs("../../tools/bazelw")
 	check(t, err)
 	w := &workspace{t, dir, wrapper, flags}
@@ -75,6 +81,19 @@ func (w *workspace) write(name, text string) {
 	path := filepath.Join(w.dir, name)
 	check(w.t, os.MkdirAll(filepath.Dir(path), 0o777))
 	check(w.t, os.WriteFile(path, []byte(text), 0o666))
+}
+
+func (w *workspace) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(w.dir, name))
+	check(w.t, err)
+	return string(text)
+}
+
+func (w *workspace) replace(name, old, text string) {
+	if !strings.Contains(w.read(name), old) {
+		w.t.Fatalf("%s has no %q", name, old)
+	}
+	w.write(name, strings.Replace(w.read(name), old, text, 1))
 }
 
 func (w *workspace) bazel(verb string, args ...string) *exec.Cmd {
@@ -96,31 +115,48 @@ func (w *workspace) wantFailure(want string, args ...string) {
 }
 
 type action struct {
-	Mnemonic, TargetLabel string
-	CacheHit              bool
+	Mnemonic, TargetLabel, Runner string
+	CacheHit                      bool
 }
 
 // build returns the actions that ran, as opposed to being found in a cache.
 func (w *workspace) build(args ...string) []action {
 	w.t.Helper()
+	actions, _ := w.buildAndLog(args...)
+	return slices.DeleteFunc(actions, func(a action) bool { return a.CacheHit })
+}
+
+// buildAndLog returns the actions whose outputs were out of date, and what Bazel printed.
+func (w *workspace) buildAndLog(args ...string) ([]action, string) {
+	w.t.Helper()
 	path := filepath.Join(w.t.TempDir(), "log.json")
-	output(w.t, w.bazel("build", append(args, "--execution_log_json_file="+path)...))
+	messages, err := w.bazel("build", append(args, "--execution_log_json_file="+path)...).CombinedOutput()
+	if err != nil {
+		w.t.Fatalf("build %q: %v\n%s", args, err, messages)
+	}
 	log, err := os.Open(path)
 	check(w.t, err)
 	defer log.Close()
-	var ran []action
+	var actions []action
 	for decoder := json.NewDecoder(log); decoder.More(); {
 		var a action
 		check(w.t, decoder.Decode(&a))
-		if !a.CacheHit {
-			ran = append(ran, a)
-		}
+		actions = append(actions, a)
 	}
-	return ran
+	return actions, string(messages)
+}
+
+// processes returns the ids of this workspace's Bazel server and of its worker.
+func (w *workspace) processes() (server, worker int) {
+	server, err := strconv.Atoi(output(w.t, w.bazel("info", "server_pid")))
+	check(w.t, err)
+	worker, err = strconv.Atoi(output(w.t, command(w.dir, "pgrep", "--newest", "--parent", strconv.Itoa(server), "--exact", "bc2cpp")))
+	check(w.t, err)
+	return server, worker
 }
 
 // startCache serves a Bazel cache on loopback until stop is called.
-func startCache(t *testing.T) (url string, stop func()) {
+func startCache(t testing.TB) (url string, stop func()) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	address := listener.Addr().String()

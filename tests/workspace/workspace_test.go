@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -35,48 +36,56 @@ func TestCheckoutsShareARemoteCache(t *testing.T) {
 	if len(first.build(app)) == 0 {
 		t.Fatal("an empty cache had every action")
 	}
-	w := newWorkspace(t, checkout(t), first.flags...)
+	output(t, command(first.dir, first.wrapper, "shutdown"))
+	w := newWorkspace(t, checkout(t), sharedCache)
 	w.writeApp(3)
-	if ran := w.build(app); len(ran) > 0 {
-		t.Errorf("the second checkout ran %v", ran)
+
+	// Nothing that the first checkout made is in the disk cache.
+	w.build(app)
+	if w.read("bazel-bin/app/app") != first.read("bazel-bin/app/app") {
+		t.Error("built at another path, the binary differs")
 	}
 
 	output(t, w.bazel("clean"))
-	w.build(app, "--modify_execution_info=(Cpp.*|BytecodeToCpp|RubyToBytecode|Presym)=+no-cache")
-	if err := command(w.dir, "cmp", "bazel-bin/app/app", filepath.Join(first.dir, "bazel-bin/app/app")).Run(); err != nil {
-		t.Errorf("built again at another path, the binary differs: %v", err)
-	}
-	w.build(app)
-
-	firstSwitch, _, _ := strings.Cut(output(t, command(w.dir, "bash", "-c", "bazel-out/*-exec-*/bin/bc2cpp/cmd/bc2cpp/bc2cpp_/bc2cpp switches")), "\n")
-	ran := w.build(app, "--//rules:disable="+firstSwitch)
-	if len(ran) == 0 {
-		t.Error("a switch changed nothing")
-	}
-	for _, a := range ran {
-		if a.TargetLabel != "//app:app" || a.Mnemonic == "RubyToBytecode" {
-			t.Errorf("a switch reran %v", a)
-		}
-	}
+	w.flags = first.flags
 	if ran := w.build(app); len(ran) > 0 {
-		t.Errorf("flipping it back ran %v", ran)
+		t.Errorf("the second checkout ran %v", ran)
 	}
-
+	flipASwitch(w)
 	killWorkerMidRequest(w)
 	w.wantRun(w.writeApp(4), app)
 
 	stopCache()
 	w.wantRun(w.writeApp(5), app)
-	w.wantRun(w.writeApp(6), app, "--strategy=BytecodeToCpp=sandboxed")
-	w.wantRun(w.writeApp(7), app, "--worker_sandboxing", "--experimental_worker_multiplex_sandboxing")
+	w.wantRun(w.writeApp(6), app, "--worker_sandboxing", "--experimental_worker_multiplex_sandboxing")
+	want := w.writeApp(7)
+	if ran := w.build(app, "--spawn_strategy=sandboxed"); !slices.ContainsFunc(ran, func(a action) bool {
+		return a.Mnemonic == "BytecodeToCpp" && strings.HasSuffix(a.Runner, "-sandbox")
+	}) {
+		t.Errorf("bc2cpp did not run in a sandbox: %v", ran)
+	}
+	w.wantRun(want, app)
+}
+
+func flipASwitch(w *workspace) {
+	ran := w.build(app, "--no//rules:inline")
+	if !slices.ContainsFunc(ran, func(a action) bool { return a.Mnemonic == "CppCompile" }) {
+		w.t.Error("a switch changed no C++")
+	}
+	for _, a := range ran {
+		if a.TargetLabel != "//app:app" || a.Mnemonic == "RubyToBytecode" {
+			w.t.Errorf("a switch reran %v", a)
+		}
+	}
+	if ran := w.build(app); len(ran) > 0 {
+		w.t.Errorf("flipping it back ran %v", ran)
+	}
 }
 
 // killWorkerMidRequest pauses this workspace's worker, so that the request is still open when it dies.
 func killWorkerMidRequest(w *workspace) {
 	t := w.t
-	server := output(t, w.bazel("info", "server_pid"))
-	worker, err := strconv.Atoi(output(t, command(w.dir, "pgrep", "--parent", server, "--exact", "bc2cpp")))
-	check(t, err)
+	_, worker := w.processes()
 	check(t, syscall.Kill(worker, syscall.SIGSTOP))
 	w.writeApp(4)
 	build := w.bazel("build", app, "--progress_report_interval=1")
@@ -98,25 +107,39 @@ func killWorkerMidRequest(w *workspace) {
 func TestAnotherModule(t *testing.T) {
 	repository := checkout(t)
 	const header = "module(name = \"consumer\")\nbazel_dep(name = \"platforms\", version = \"1.0.0\")\n"
-	w := newWorkspace(t, t.TempDir(), "--disk_cache="+t.TempDir())
+	w := newWorkspace(t, t.TempDir(), sharedCache)
 
 	w.write("MODULE.bazel", header+fmt.Sprintf("bazel_dep(name = \"rules_mruby\")\ngit_override(module_name = \"rules_mruby\", remote = %q, commit = %q)\n",
 		"file://"+repository, output(t, command(repository, "git", "rev-parse", "HEAD"))))
 	w.wantRun(w.writeApp(3), app)
 
 	w.write("MODULE.bazel", header+output(t, command(repository, filepath.Join(repository, "tools/release"), t.TempDir())))
-	want := w.writeApp(4)
-	w.wantRun(want, app)
-
-	// Settings of a target's own rebuild mruby, but no tool and nothing that a tool generates.
-	for _, a := range w.build(app, "//app:stressed") {
-		if a.TargetLabel != "//app:stressed" && !strings.HasSuffix(a.TargetLabel, ":libmruby") && !strings.HasSuffix(a.TargetLabel, ":runtime") {
-			t.Errorf("a target's settings ran %v", a)
-		}
-	}
-	w.wantRun(want, "//app:stressed")
+	w.wantRun(w.writeApp(4), app)
 
 	w.wantFailure("not for the platform @@//app:riscv", app, "--platforms=//app:riscv")
 	w.write("app/main.rb", "1\nx = )\n")
 	w.wantFailure("\napp/main.rb:2:5: syntax error", app)
+}
+
+func TestSettingsSideBySide(t *testing.T) {
+	w := newWorkspace(t, checkout(t), sharedCache)
+	w.writeApp(3)
+	w.write("app/main.rb", "p GC.stress\n")
+	w.build(app)
+
+	// A sanitizer rebuilds mruby and the runtime, but no tool and nothing that a tool generates.
+	rebuilt := []string{"//app:stressed", "//mruby:libmruby", "//mruby:libruntime", "//mruby:runtime"}
+	actions, _ := w.buildAndLog(app, "//app:stressed")
+	for _, a := range actions {
+		if !slices.Contains(rebuilt, a.TargetLabel) {
+			t.Errorf("a target's settings ran %v", a)
+		}
+	}
+	for program, chosen := range map[string]bool{"app": false, "stressed": true} {
+		path := "bazel-bin/app/" + program
+		stressed, sanitized := output(t, command(w.dir, path)), strings.Contains(w.read(path), "__ubsan_handle")
+		if stressed != strconv.FormatBool(chosen) || sanitized != chosen {
+			t.Errorf("%s: GC stress is %s and the sanitizer %v, want both %v", program, stressed, sanitized, chosen)
+		}
+	}
 }
