@@ -24,7 +24,7 @@ func dropUnreachable(in Input, core, files []*ir.Body, shards []*emit.Shard) ([]
 	}
 	var emitted []string
 	for _, shard := range shards {
-		emitted = append(emitted, shard.Symbols()...)
+		emitted = append(emitted, shard.Names()...)
 	}
 	return emit.Overrides(reach.Find(&library, units, files, emitted)), nil
 }

@@ -3,12 +3,20 @@ package emit
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
 )
 
-// Symbols lists the names that the shard interns.
-func (s *Shard) Symbols() []string { return s.symbols.items }
+// Names lists those that the shard interns, and those of the core methods whose code it uses without a lookup.
+func (s *Shard) Names() []string { return slices.Concat(s.symbols.items, s.coreMethods) }
+
+func (s *Shard) refersTo(body *ir.Body) {
+	if body.Core {
+		s.coreMethods = append(s.coreMethods, body.Root().Label)
+	}
+}
 
 // Overrides returns definitions that displace mruby's weak ones, and so leave them to the linker to discard.
 func Overrides(unreachable reach.Unreachable) []byte {

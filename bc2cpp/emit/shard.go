@@ -24,6 +24,7 @@ type Shard struct {
 	LineDirectives bool
 
 	declarations        map[string]bool
+	coreMethods         []string
 	data, code          bytes.Buffer
 	symbols             table[string]
 	globals             table[string]
@@ -173,6 +174,7 @@ func (s *Shard) site(pos *ir.Pos, owner *ir.Body) int {
 }
 
 func (s *Shard) body(body *ir.Body) string {
+	s.refersTo(body)
 	s.declarations["extern const mrb_body "+body.Name+"_body"] = true
 	return "&" + body.Name + "_body"
 }
@@ -183,6 +185,7 @@ func (s *Shard) home(body *ir.Body) string {
 }
 
 func (s *Shard) function(body *ir.Body) string {
+	s.refersTo(body)
 	s.declarations[signature(body)] = true
 	return body.Name
 }
