@@ -353,7 +353,11 @@ mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value str, mrb_int start, mrb_
 }
 
 MRB_API mrb_value mrb_str_dup(mrb_state *mrb, mrb_value str) {
-  return mrb_str_byte_subseq(mrb, str, 0, RSTRING_LEN(str));
+  mrb_value copy = mrb_str_byte_subseq(mrb, str, 0, RSTRING_LEN(str));
+  // Each MatchData has a copy, so a walk with `match(text, m.end(0))` would count from the start at every
+  // step.
+  if (RSTRING(str)->flags & MRB_STR_CURSOR_VALID) str_copy_cursor(mrb, copy, str);
+  return copy;
 }
 
 MRB_API mrb_value mrb_str_replace(mrb_state *mrb, mrb_value str, mrb_value source) {

@@ -113,6 +113,7 @@ int mrb_encode_code(mrb_state *mrb, char *out, mrb_int code, mrb_encoding encodi
 mrb_int mrb_str_find(mrb_state *mrb, mrb_value str, mrb_value part, mrb_int from);
 mrb_int mrb_str_rfind(mrb_state *mrb, mrb_value str, mrb_value part, mrb_int from);
 mrb_value mrb_str_succ(mrb_state *mrb, mrb_value str);
+void str_copy_cursor(mrb_state *mrb, mrb_value copy, mrb_value original);
 mrb_value mrb_symbol_text(mrb_state *mrb, mrb_sym symbol);
 
 static inline mrb_bool newline_p(mrb_value str) {

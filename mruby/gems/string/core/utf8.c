@@ -123,6 +123,11 @@ static struct mrb_str_cursor *cursor_of(mrb_state *mrb, mrb_value str) {
   return s->as.heap.cursor;
 }
 
+void str_copy_cursor(mrb_state *mrb, mrb_value copy, mrb_value original) {
+  struct mrb_str_cursor *cursor = cursor_of(mrb, copy);
+  if (cursor) *cursor = *RSTRING(original)->as.heap.cursor;
+}
+
 // Text that is consumed from the front is new at each step, and scanning it all would be quadratic.
 static inline mrb_bool near_unscanned_start_p(mrb_value str, mrb_int offset) {
   return !(RSTRING(str)->flags & MRB_STR_CR_MASK) && str_utf8_p(str) && offset < 4096 &&
