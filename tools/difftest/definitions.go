@@ -156,7 +156,7 @@ func (g *generator) definitions() []*node {
 		support("give_pair", statement("def give_pair(x, y) = yield([x, y])")),
 		support("give_call", statement("def give_call(x, y, &block) = block.call(x, y)")),
 	}
-	list = slices.Concat(list, g.instanceVariables().children, shapes(), g.machineClasses())
+	list = slices.Concat(list, g.instanceVariables().children, shapes(), g.machineClasses(), g.idiomSupport())
 	for index, m := range g.methods {
 		list = append(list, support(m.name, g.method(index, "", false)))
 	}
@@ -259,7 +259,15 @@ func (g *generator) coreChange() *node {
 	binary := func(class, name, answer string) *node {
 		return redefine(class, name, fmt.Sprintf("def %s(other) = %d.equal?(other) ? %s : %s(other)", name, marker, answer, old))
 	}
-	switch g.IntN(12) {
+	switch g.IntN(12 + when(g.enabled[idioms], 4)) {
+	case 12:
+		return redefine("Enumerator", "with_index", fmt.Sprintf("def with_index(first = 0, &block) = %s(first + 1, &block)", old))
+	case 13:
+		return statement("Enumerator.class_eval { def §(*) = [9] }", g.pick("map", "sum", "select"))
+	case 14:
+		return redefine("String", "[]", fmt.Sprintf(`def [](index, *more) = 1.equal?(index) ? "z" : %s(index, *more)`, old))
+	case 15:
+		return redefine("String", "==", fmt.Sprintf(`def ==(other) = eql?("b") || %s(other)`, old))
 	case 8:
 		return binary("Integer", g.pick("!=", "===", "<<", ">>", "[]", "div"), "1")
 	case 9:

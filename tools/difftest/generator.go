@@ -26,6 +26,7 @@ const (
 	coreRedefinition
 	freezing
 	temporaries
+	idioms
 	machines
 	featureCount
 )

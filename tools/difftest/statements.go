@@ -38,6 +38,7 @@ func (g *generator) statement(s scope) *node {
 		option{when(nests, 2), argumentForms, func() *node { return g.blockArity(s) }},
 		option{when(nests && s.budget >= 3, 2), fibers, func() *node { return g.fiber(s) }},
 		option{when(nests, 12), temporaries, func() *node { return g.temporary(s) }},
+		option{when(nests && s.budget >= 3, 16), idioms, func() *node { return g.idiom(s) }},
 		option{when(changes, 4), always, func() *node { return g.change(s) }},
 	)
 }
@@ -174,6 +175,7 @@ func (g *generator) loop(s scope) *node {
 		option{2, always, func() *node {
 			return statement("p([§, §].map §)", g.leaf(s, integer), g.leaf(s, integer), g.block(s.loop(2).with(integer, x, x), x))
 		}},
+		option{2, always, func() *node { return g.chain(s) }},
 		option{1, always, func() *node { return statement("for § in 0...§§\nend", i, trips, counted()) }},
 		option{6, always, func() *node {
 			head := g.pick("§.times", "§.times", "1.upto(§)", "§.downto(1)", "(0...§).each", "(1..§).each", "0.step(§, 2)", "Array.new(§)", "(0..§).map")
