@@ -43,7 +43,7 @@ func (fn *function) chainFor(v *ir.Value) *chain {
 	var groups [][]*world.Class
 	for _, class := range fn.Receivers(receiver, v.Name) {
 		at := slices.IndexFunc(groups, func(group []*world.Class) bool {
-			return class.Kind == ir.AnyKind && group[0].Kind == ir.AnyKind && fn.Lookup(group[0], v.Name) == fn.Lookup(class, v.Name)
+			return class.Kind == ir.AnyKind && group[0].Kind == ir.AnyKind && fn.alike(group[0], class, v.Name)
 		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)

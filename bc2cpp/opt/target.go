@@ -33,7 +33,7 @@ func (fn *function) targetIn(classes []*world.Class, v *ir.Value) *target {
 	}
 	t := &target{name: v.Name, classes: classes, method: fn.Lookup(classes[0], v.Name)}
 	for _, class := range classes[1:] {
-		if fn.Lookup(class, v.Name) != t.method || class.Kind != ir.AnyKind || t.kind() != ir.AnyKind {
+		if !fn.alike(classes[0], class, v.Name) || class.Kind != ir.AnyKind || t.kind() != ir.AnyKind {
 			return nil
 		}
 	}
@@ -52,6 +52,16 @@ func (fn *function) targetIn(classes []*world.Class, v *ir.Value) *target {
 		t.creates = class
 	}
 	return t
+}
+
+// alike reports whether a name does the same for two classes: it is one method, or reads or writes one slot.
+func (fn *function) alike(a, b *world.Class, name string) bool {
+	x, y := fn.Lookup(a, name), fn.Lookup(b, name)
+	if x == y || x.Kind != y.Kind || x.Kind != world.Reader && x.Kind != world.Writer || x.Ivar != y.Ivar || x.Access != ir.Public || y.Access != ir.Public {
+		return x == y
+	}
+	_, common := fn.commonSlot([]*world.Class{a, b}, x.Ivar)
+	return common
 }
 
 // keywordsAsHash reports whether a call's keywords are one more positional argument to a method.
