@@ -24,12 +24,25 @@ Value add_pairs(Here here, Value hash, Int count, const PairAt& pair_at) {
   });
 }
 
-RB_INLINE collections::Entry* find_immediate(Value hash, Value key) {
-  return is_heap(key) ? nullptr : collections::find_word(as<RHash>(hash)->table, {key});
+RB_INLINE bool is_text_key(Value hash, Value key) {
+  return as(key)->c == state()->string_class && !collections::by_identity({hash});
+}
+
+// Looks for the keys that need no Ruby code.
+RB_INLINE collections::Entry* find_quickly(Value hash, Value key) {
+  if (!is_heap(key)) return collections::find_word(as<RHash>(hash)->table, {key});
+  return is_text_key(hash, key) ? collections::find_text({hash}, {key}) : nullptr;
+}
+
+// Whether the Hash lacks a key that find_quickly has not found. 0.0 may still equal a key on the heap.
+RB_INLINE bool is_absent(Value hash, Value key) {
+  return is_heap(key) ? is_text_key(hash, key) : !is_flonum(key);
 }
 
 RB_NOINLINE Value get_slowly(Here here, Value hash, Value key) {
-  return call_mruby(here, [&](mrb_state* mrb) { return mrb_hash_get(mrb, {hash}, {key}); });
+  return call_mruby(here, [&](mrb_state* mrb) {
+    return is_absent(hash, key) ? collections::missing(mrb, {hash}, {key}) : mrb_hash_get(mrb, {hash}, {key});
+  });
 }
 
 RB_NOINLINE Value fetch_slowly(Here here, Value hash, Value key, Value fallback) {
@@ -138,22 +151,22 @@ void hash_append(Here here, Value hash, Value splatted) {
 }
 
 Value hash_get(Here here, Value hash, Value key) {
-  collections::Entry* entry = find_immediate(hash, key);
+  collections::Entry* entry = find_quickly(hash, key);
   return RB_LIKELY(entry) ? entry->value.w : get_slowly(here, hash, key);
 }
 
 Value hash_fetch(Here here, Value hash, Value key) {
-  collections::Entry* entry = find_immediate(hash, key);
+  collections::Entry* entry = find_quickly(hash, key);
   return RB_LIKELY(entry) ? entry->value.w : fetch_slowly(here, hash, key, kUndef);
 }
 
 Value hash_fetch_or(Here here, Value hash, Value key, Value fallback) {
-  collections::Entry* entry = find_immediate(hash, key);
-  return entry ? entry->value.w : fetch_slowly(here, hash, key, fallback);
+  collections::Entry* entry = find_quickly(hash, key);
+  return entry ? entry->value.w : is_absent(hash, key) ? fallback : fetch_slowly(here, hash, key, fallback);
 }
 
 Value hash_set(Here here, Value hash, Value key, Value value) {
-  collections::Entry* entry = find_immediate(hash, key);
+  collections::Entry* entry = find_quickly(hash, key);
   if (!entry || is_frozen(hash)) return set_slowly(here, hash, key, value);
   entry->value.w = value;
   barrier<Barrier::kOften>(as(hash), value);
@@ -161,8 +174,8 @@ Value hash_set(Here here, Value hash, Value key, Value value) {
 }
 
 bool hash_has(Here here, Value hash, Value key) {
-  if (find_immediate(hash, key)) return true;
-  return (is_heap(key) || is_flonum(key)) && has_slowly(here, hash, key);
+  if (find_quickly(hash, key)) return true;
+  return !is_absent(hash, key) && has_slowly(here, hash, key);
 }
 
 Int hash_size(Value hash) { return collections::hash_size({hash}); }

@@ -108,6 +108,9 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
       case Claim::kHasConstant:
         right = has_constant(*a);
         break;
+      case Claim::kIsModule:
+        right = mrb_class_p(mrb_value{subject}) || mrb_module_p(mrb_value{subject});
+        break;
       case Claim::kPasses:
         right = !a->guard || verify(RB_OWN(*a->guard), c, subject);
         break;

@@ -84,7 +84,8 @@ enum class Claim : uint8_t {
   kInstantiates,
   kNeverRedefined,
   kHasConstant,
-  kPasses
+  kPasses,
+  kIsModule
 };
 
 struct Guard;

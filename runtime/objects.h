@@ -47,7 +47,7 @@ void set_ivar(Here here, IvarSite& site, Value self, Value value);
 __attribute__((pure)) bool inherits(RClass* c, Value module);
 RB_INLINE bool is_a(Value value, Value module) {
   RClass* c = class_of(value);
-  return word(c) == module || inherits(c, module);
+  return word(c) == module || ((as(module)->flags & MRB_FL_CLASS_IS_INHERITED) && inherits(c, module));
 }
 // Whether the object has Kernel's methods, as all do but those of BasicObject and its own subclasses.
 RB_INLINE bool has_kernel(Value value) {

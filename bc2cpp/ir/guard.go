@@ -70,10 +70,11 @@ const (
 	NeverRedefined              // no class has a Name of the program's own
 	HasConstant                 // Name, seen from Body or in Scope, is defined; it is Value (a string names a class), is of Kind, and passes Guard
 	Passes                      // the subject passes Guard
+	IsModule                    // the subject is a class or module
 )
 
 var claimNames = [...]string{
-	"IsBuiltin", "IsBody", "IsReader", "IsWriter", "HasSlot", "Instantiates", "NeverRedefined", "HasConstant", "Passes",
+	"IsBuiltin", "IsBody", "IsReader", "IsWriter", "HasSlot", "Instantiates", "NeverRedefined", "HasConstant", "Passes", "IsModule",
 }
 
 func (c Claim) String() string { return claimNames[c] }

@@ -266,7 +266,8 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 			return s.add(ir.Same, x, y)
 		}
 	case "is_a?", "kind_of?":
-		if _, class := s.knownClass(y); class != nil && !s.mayBeBasic(x) && s.neverRedefined(name) {
+		if constant, class := s.knownClass(y); class != nil && !s.mayBeBasic(x) && s.neverRedefined(name) {
+			constant.Guard.Add(ir.Assumption{Claim: ir.IsModule, Name: constant.Name})
 			s.add(ir.Check, s.primitive(hasKernel, x))
 			return s.isA(x, y, class)
 		}

@@ -98,3 +98,21 @@ Counted.class_variable_set(:@@count, 10)
 p Counted.bump
 Counted.remove_class_variable(:@@count)
 p((Counted.peek rescue $!.class), Counted.start, Counted.freeze && (Counted.start rescue $!.class))
+
+class Leaf; end
+module Late; end
+
+def sorts(values) = values.map { |value| [value.is_a?(Leaf), Late === value, value.is_a?(Square)] }
+
+leaves = [Leaf.new, Dot.new, 1]
+2.times { p sorts(leaves) }
+leaves[0].extend(Late)
+p sorts(leaves << Class.new(Leaf).new)
+Object.send(:remove_const, :Leaf)
+Object.const_set(:Leaf, 1)
+p((sorts(leaves) rescue $!.class))
+
+def tally(hash, keys) = keys.map { |key| [hash[key], hash.key?(key), hash.fetch(key, :no)].tap { hash[key] = 1 } }
+
+keys = ["a", "é", "é".b, "a".b, 0.0, -0.0, :a, 2**64, Class.new(String).new("a")]
+[{}, Hash.new(0), Hash.new { |_, key| [key] }, {}.compare_by_identity].each { |hash| p tally(hash, keys), hash.size }

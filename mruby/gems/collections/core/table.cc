@@ -1,5 +1,6 @@
 // Hashing, the table that table.h describes, and the C API of mruby/hash.h.
 #include <mruby/collections/table.h>
+#include <mruby/string_bytes.h>
 #include <string.h>
 
 #include <new>
@@ -75,12 +76,10 @@ inline __attribute__((always_inline)) Entry* search(Table* table, uint32_t code,
 
 bool is_plain_string(mrb_state* mrb, mrb_value key) { return mrb_basic_ptr(key)->c == mrb->string_class; }
 
-inline __attribute__((always_inline)) Entry* find_string(mrb_state* mrb, Table* table, mrb_value key,
-                                                         uint32_t code) {
+inline __attribute__((always_inline)) Entry* find_string(Table* table, mrb_value key, uint32_t code) {
   if (!table) return nullptr;
-  return search(table, code, [&](Entry* entry) {
-    return identical(entry->key, key) || mrb_str_equal(mrb, key, entry->key);
-  });
+  return search(table, code,
+                [&](Entry* entry) { return identical(entry->key, key) || mrb_str_same_p(key, entry->key); });
 }
 
 // `eql?` may change the Hash, in which case the search starts again.
@@ -110,7 +109,7 @@ inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash*
 }
 
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
-  if (is_plain_string(mrb, key)) return find_string(mrb, hash->table, key, mrb_str_hash(mrb, key));
+  if (is_plain_string(mrb, key)) return find_text(mrb_obj_value(hash), key);
   if (!hash->table || hash->table->size == 0) return nullptr;
   return find_object(mrb, hash, key, code_of_object(mrb, key));
 }
@@ -241,13 +240,6 @@ mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
   return mrb_obj_value(hash);
 }
 
-__attribute__((noinline)) mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_value key) {
-  if (Entry* entry = identical(key, zero()) ? find_as_word(mrb, RHASH(hash), key) : nullptr)
-    return entry->value;
-  if (has_builtin(mrb, hash, mrb->hash_class, MRB_SYM(default))) return default_for(mrb, hash, key);
-  return send(mrb, hash, MRB_SYM(default), key);
-}
-
 __attribute__((noinline)) mrb_value get_object(mrb_state* mrb, mrb_value hash, mrb_value key) {
   Entry* entry = find(mrb, RHASH(hash), key);
   return entry ? entry->value : missing(mrb, hash, key);
@@ -292,7 +284,7 @@ Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value valu
     entry = find_as_word(mrb, hash, key);
   } else if (is_plain_string(mrb, key)) {
     code = mrb_str_hash(mrb, key);
-    entry = find_string(mrb, hash->table, key, code);
+    entry = find_string(hash->table, key, code);
   } else {
     code = code_of_object(mrb, key);
     entry = find_object(mrb, hash, key, code);
@@ -374,6 +366,18 @@ mrb_value hash_of_words(mrb_state* mrb, mrb_int count, const mrb_value* pairs) {
   for (; count > 0; count--, pairs += 2) append(RHASH(hash)->table, {pairs[0], pairs[1]}, mix(pairs[0].w));
   mrb_gc_barrier_all(mrb, RHASH(hash));
   return hash;
+}
+
+__attribute__((noinline)) mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  if (Entry* entry = identical(key, zero()) ? find_as_word(mrb, RHASH(hash), key) : nullptr)
+    return entry->value;
+  if (has_builtin(mrb, hash, mrb->hash_class, MRB_SYM(default))) return default_for(mrb, hash, key);
+  return send(mrb, hash, MRB_SYM(default), key);
+}
+
+__attribute__((flatten)) Entry* find_text(mrb_value hash, mrb_value key) {
+  return find_string(RHASH(hash)->table, key,
+                     mrb_hash_bytes(RSTRING_PTR(key), RSTRING_LEN(key), mrb_hash_secret));
 }
 
 mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key) {

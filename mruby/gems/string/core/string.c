@@ -4,66 +4,28 @@
 
 #include "text.h"
 
-static inline uint64_t mix(uint64_t a, uint64_t b) {
-  unsigned __int128 product = (unsigned __int128)a * b;
-  return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-// Tables hash with a secret, so that no one can craft keys that collide. Their order does not depend on it.
-static uint64_t secret;
+uint64_t mrb_hash_secret;
 
 __attribute__((constructor(101))) static void choose_secret(void) {
   const char *random_bytes = (const char *)getauxval(AT_RANDOM);
-  secret = mix(load64(random_bytes), load64(random_bytes + 8));
-}
-
-// Sixteen bytes a multiplication. The constants are the first digits of pi and of the golden ratio.
-static inline uint32_t hash_bytes(const char *p, mrb_int len, uint64_t seed) {
-  const uint64_t first = 0x243f6a8885a308d3 + seed, second = 0x13198a2e03707344, spread = 0x9e3779b97f4a7c15;
-  uint64_t state = seed ^ second, a = 0, b = 0;
-  if (len > 16) {
-    const char *last = p + len - 16;
-    for (; p < last; p += 16) state += mix(load64(p) ^ first, load64(p + 8) ^ state);
-    a = load64(last);
-    b = load64(last + 8);
-  } else if (len >= 8) {
-    a = load64(p);
-    b = load64(p + len - 8);
-  } else if (len >= 4) {
-    a = load32(p);
-    b = load32(p + len - 4);
-  } else if (len > 0) {
-    a = (uint8_t)p[0] << 16 | (uint8_t)p[len / 2] << 8 | (uint8_t)p[len - 1];
-  }
-  return mix(mix(a ^ first, b ^ state) + len, spread);
+  mrb_hash_secret = mrb_fold_product(load64(random_bytes), load64(random_bytes + 8));
 }
 
 uint32_t mrb_byte_hash_step(const uint8_t *p, mrb_int len, uint32_t hash) {
-  return hash_bytes((const char *)p, len, secret + hash);
+  return mrb_hash_bytes((const char *)p, len, mrb_hash_secret + hash);
 }
 
 uint32_t mrb_byte_hash(const uint8_t *p, mrb_int len) { return mrb_byte_hash_step(p, len, 0); }
 
 uint32_t mrb_str_hash(mrb_state *mrb, mrb_value str) {
-  return hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), secret);
+  return mrb_hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), mrb_hash_secret);
 }
 
 MRB_API uint32_t mrb_str_stable_hash(mrb_value str) {
-  return hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), 0);
+  return mrb_hash_bytes(RSTRING_PTR(str), RSTRING_LEN(str), 0);
 }
 
-static inline mrb_bool same_bytes_p(const char *a, const char *b, mrb_int len) {
-  if (len > 16) return a == b || memcmp(a, b, len) == 0;
-  if (len >= 8) return load64(a) == load64(b) && load64(a + len - 8) == load64(b + len - 8);
-  if (len >= 4) return load32(a) == load32(b) && load32(a + len - 4) == load32(b + len - 4);
-  return len == 0 || (a[0] == b[0] && a[len / 2] == b[len / 2] && a[len - 1] == b[len - 1]);
-}
-
-MRB_API mrb_bool mrb_str_equal(mrb_state *mrb, mrb_value a, mrb_value b) {
-  return mrb_string_p(b) && RSTRING_LEN(a) == RSTRING_LEN(b) &&
-         same_bytes_p(RSTRING_PTR(a), RSTRING_PTR(b), RSTRING_LEN(a)) &&
-         (mrb_str_encoding(a) == mrb_str_encoding(b) || str_ascii_p(a));
-}
+MRB_API mrb_bool mrb_str_equal(mrb_state *mrb, mrb_value a, mrb_value b) { return mrb_str_same_p(a, b); }
 
 MRB_API int mrb_str_cmp(mrb_state *mrb, mrb_value a, mrb_value b) {
   mrb_int a_len = RSTRING_LEN(a), b_len = RSTRING_LEN(b);

@@ -11,6 +11,7 @@
 #include <mruby/numeric.h>
 #include <mruby/range.h>
 #include <mruby/string.h>
+#include <mruby/string_bytes.h>
 #include <mruby/variable.h>
 #include <mruby/vm.h>
 #include <mruby/internal.h>
@@ -21,18 +22,6 @@
 // UTF-8
 
 #define HIGH_BITS UINT64_C(0x8080808080808080)
-
-static inline uint64_t load64(const char *p) {
-  uint64_t word;
-  memcpy(&word, p, sizeof word);
-  return word;
-}
-
-static inline uint32_t load32(const char *p) {
-  uint32_t word;
-  memcpy(&word, p, sizeof word);
-  return word;
-}
 
 static inline mrb_bool utf8_continuation_p(char byte) { return (byte & 0xc0) == 0x80; }
 

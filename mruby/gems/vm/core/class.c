@@ -39,6 +39,7 @@ struct RClass *mrb_vm_as_module(mrb_state *mrb, mrb_value value) {
 
 static void set_super(mrb_state *mrb, struct RClass *c, struct RClass *super) {
   c->super = super;
+  if (super) super->flags |= MRB_FL_CLASS_IS_INHERITED;
   mrb_gc_barrier(mrb, c, object_or_nil(super));
 }
 
@@ -47,7 +48,7 @@ static struct RClass *new_module(mrb_state *mrb, enum mrb_vtype type, struct RCl
   struct RClass *module =
       (struct RClass *)mrb_obj_alloc(mrb, type, type == MRB_TT_MODULE ? c : mrb->class_class);
   module->c = c;
-  module->super = super;
+  set_super(mrb, module, super);
   return module;
 }
 

@@ -65,6 +65,9 @@ inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value k
   return nullptr;
 }
 
+// The entry for a plain String, in a Hash that does not compare by identity.
+Entry* find_text(mrb_value hash, mrb_value key);
+
 // In a Hash's flags: its keys are a Set's elements.
 constexpr uint16_t kHashOfSet = 8;
 
@@ -132,6 +135,8 @@ mrb_value entries_of(mrb_state* mrb, mrb_value hash);
 // Frees the room that deleted entries took, if that is most of it.
 mrb_value shrink(mrb_state* mrb, mrb_value hash);
 void rehash(mrb_state* mrb, mrb_value hash, bool identity);
+// What `[]` gives for a key that has no entry by the same word or text.
+mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_value key);
 mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key);
 // Whether a Symbol can be written as `name:` without quotes.
 bool is_plain_name(mrb_state* mrb, mrb_sym name, bool allow_suffix);
