@@ -66,6 +66,7 @@ RB_NOINLINE bool has_slowly(Here here, Value hash, Value key) {
 }  // namespace
 
 void array_put_slowly(Here here, Value array, Int index, Value value) {
+  if (index == array_length(array)) return array_push<Barrier::kOften>(here, array, value);
   call_mruby(here, [&](mrb_state* mrb) { mrb_ary_set(mrb, {array}, index, {value}); });
 }
 

@@ -20,6 +20,7 @@ RB_INLINE Value array_at(Value array, Int index) {
   return Value(index) + length < length ? elements(array)[index + length] : kNil;
 }
 
+RB_INLINE bool is_array_class(Value value) { return value == word(state()->array_class); }
 RB_INLINE bool is_fixnum_or_array(Value value) { return is_fixnum(value) || is_kind<Kind::kArray>(value); }
 RB_INLINE Value bit_or_element(Value value, Value index) {
   Int i = mrb_integer(mrb_value{index});

@@ -14,6 +14,8 @@ import (
 // core has the shape of the real one. The tests of every Ruby program cover that.
 const core = `
 class Array
+  def initialize(size) = (i = -1; __put(i, yield(i)) while (i += 1) < size)
+
   def each
     i = 0
     while i < __size

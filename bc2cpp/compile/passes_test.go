@@ -112,6 +112,7 @@ func TestInlinedLoopFollowsCoreSource(t *testing.T) {
 func TestWhatDisappears(t *testing.T) {
 	for _, c := range []struct{ source, call, pattern string }{
 		{"def f(a) = (1..a).each { |x| break x if x == 5 }", "f(9)", anyCall},
+		{"def f(a) = Array.new(a) { |i| i + 1 }", "f(9)", anyCall},
 		{"def f(a) = a.map(&:succ)", "f([1])", anyCall},
 		{"def g(a) = [a, a + 1]\ndef f(a) = (x, y = g(a); x * y)", "f(1)", "NewArray"},
 		{"class C; def a = 1; def b = 2; def f(m) = send(m); end; c = C.new", "c.f(:a) + c.f(:b)", "Send"},

@@ -149,7 +149,7 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 	switch {
 	case t == nil:
 		return false
-	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping):
+	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping || !t.creates.Plain()):
 		in.guarded(v, v.Args[0], t, func(b, _ *ir.Block, j *join) { in.instantiate(b, j, v, t) })
 		return true
 	case t.method.Kind != world.Ruby || !in.mayInline(v, t) || !in.worthInlining(v, t.method.Body, looping, iterates):
@@ -182,7 +182,10 @@ func (in *inliner) guarded(v, receiver *ir.Value, t *target, fill func(inlined, 
 }
 
 func (in *inliner) instantiate(b *ir.Block, j *join, v *ir.Value, t *target) {
-	object := b.Add(ir.NewObject, v.Pos, v.Args[0]).At(len(t.creates.Ivars())).With(t)
+	object := b.Add(ir.NewArray, v.Pos)
+	if t.creates.Plain() {
+		object = b.Add(ir.NewObject, v.Pos, v.Args[0]).At(len(t.creates.Ivars())).With(t)
+	}
 	shape := *v.Call()
 	shape.Private = true
 	initialize := b.Add(ir.Send, v.Pos, append([]*ir.Value{object}, v.Args[1:]...)...).Named("initialize").With(&shape)

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
@@ -116,7 +117,13 @@ func (s *specialiser) fit(x *ir.Value) *ir.Value {
 	if x.Rep != ir.Int || x.Op == ir.UnboxInt || x.Op == ir.Fit {
 		return x
 	}
-	return s.add(ir.Fit, x)
+	s.fitted[x] = s.add(ir.Fit, x)
+	return s.fitted[x]
+}
+
+// latest is a value in the form of which most is known.
+func (s *specialiser) latest(x *ir.Value) *ir.Value {
+	return cmp.Or(s.fitted[x.Resolve()], x.Resolve())
 }
 
 // promiseOf returns what is known of a value because of where it was read.

@@ -19,6 +19,7 @@ type specialiser struct {
 	guards    map[guardKey]*ir.Guard
 	constants map[*ir.Assumption]*world.Constant
 	choices   map[*chain]*ir.Choice
+	fitted    map[*ir.Value]*ir.Value // the Ints of this block that have been shown to be fixnums
 	narrowed  []*ir.Value
 	looping   bool
 }
@@ -39,9 +40,13 @@ func specialise(fn *function) {
 	fn.settling = fn.worthSettling()
 	for _, s.b = range fn.f.Blocks {
 		values := s.b.Values
-		s.b.Values = nil
+		s.b.Values, s.fitted = nil, map[*ir.Value]*ir.Value{}
 		for _, s.v = range values {
-			s.v.ResolveArgs()
+			for i, arg := range s.v.Args {
+				if s.v.Args[i] = arg.Resolve(); s.v.Op != ir.Phi {
+					s.v.Args[i] = s.latest(arg)
+				}
+			}
 			if s.world = fn.regions[s.b]; s.world == nil {
 				s.world = &ir.Guard{}
 			}
@@ -63,6 +68,9 @@ func specialise(fn *function) {
 				result.Hint = s.v.Hint
 			}
 			s.v.ReplaceWith(result)
+		}
+		if s.b.Control != nil {
+			s.b.Control = s.latest(s.b.Control)
 		}
 	}
 	for _, v := range s.narrowed {
@@ -226,6 +234,8 @@ func (s *specialiser) claimFor(t *target) ir.Assumption {
 	return claim
 }
 
+var isArrayClass = &ir.Primitive{Function: "is_array_class", Rep: ir.Bool}
+
 // checkTarget guards that a call on x reaches the target, and returns x as it is then known.
 func (s *specialiser) checkTarget(x *ir.Value, t *target) *ir.Value {
 	claim := s.claimFor(t)
@@ -236,7 +246,9 @@ func (s *specialiser) checkTarget(x *ir.Value, t *target) *ir.Value {
 	}
 	x, guard := s.checkClass(x, t.classes)
 	guard.Add(claim)
-	if t.creates != nil {
+	if t.creates != nil && !t.creates.Plain() {
+		s.add(ir.Check, s.primitive(isArrayClass, x))
+	} else if t.creates != nil {
 		instances := s.classGuard([]*world.Class{t.creates})
 		guard.Add(ir.Assumption{Claim: ir.Instantiates, Int: int64(len(t.creates.Ivars())), Guard: instances})
 	}

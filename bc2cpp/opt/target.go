@@ -48,7 +48,7 @@ func (fn *function) targetIn(classes []*world.Class, v *ir.Value) *target {
 		return nil
 	}
 	if class := classes[0].Attached; v.Name == "new" && len(classes) == 1 && t.method.Owner == fn.Named("Class") &&
-		t.method.Builtin && class != nil && class.Plain() && class.OnHeap() {
+		t.method.Builtin && class != nil && (class.Plain() && class.OnHeap() || class.Kind == ir.ArrayKind && v.BlockArgument().Op == ir.MakeBlock) {
 		t.creates = class
 	}
 	return t

@@ -243,7 +243,10 @@ func (a *Analysis) constant(constant *world.Constant, scope, name string) Type {
 	case constant.Value != nil:
 		return a.literal(constant.Value)
 	}
-	return a.read(global(constant.Key))
+	// The guard of typed code looks at a constant's value once, so a doubt about it ends here.
+	t := a.read(global(constant.Key))
+	t.unsure = false
+	return t
 }
 
 // ivar is the type of an instance variable.

@@ -150,7 +150,7 @@ func (a *Analysis) summarise(c *call, self Type, method *world.Method) (Type, bo
 		class = classes[0]
 	}
 	// Without its block, an iterator only makes an Enumerator.
-	analysed := method.Kind == world.Ruby && (n.hasBlock() || !method.Body.UsesBlock) && !a.isEnumerator(class) && method.Name != "initialize"
+	analysed := method.Kind == world.Ruby && (n.hasBlock() || !method.Body.UsesBlock) && !a.isEnumerator(class) && (method.Name != "initialize" || class.Kind == ir.ArrayKind)
 	if !method.Builtin || analysed {
 		return Type{}, false
 	}
@@ -303,6 +303,11 @@ func (n native) instantiate(meta *object) Type {
 	switch {
 	case class == nil:
 		return unknown
+	case class.Kind == ir.ArrayKind && n.hasBlock():
+		made, initialize := n.array(n.values(n.argument(0))), *n.call
+		initialize.name = "initialize"
+		n.send(&initialize, made)
+		return made
 	case class.Kind == ir.ArrayKind:
 		return n.array(n.join(n.argument(1), n.values(n.argument(0)), n.yields(Type{Bits: Int})))
 	case class.Kind == ir.HashKind:

@@ -19,6 +19,14 @@ OPTIMIZE_FLAGS = ["-O2", "-fomit-frame-pointer"]
 GENERATED_FLAGS = _COMMON_FLAGS + ["-std=c++17", "-fno-exceptions", "-fno-math-errno", "-w"] + [
     # Otherwise gcc computes both halves of a guard before it branches.
     "--param=logical-op-non-short-circuit=0",
+    # These spare gcc work that gains generated code nothing.
+    "--param=dse-max-alias-queries-per-store=10",
+    "--param=ggc-min-heapsize=400000",
+    "--param=ipa-max-aa-steps=100",
+    "--param=max-fields-for-field-sensitive=0",
+    "--param=max-gcse-memory=1",
+    "--param=sccvn-max-alias-queries-per-access=30",
+    "-fno-schedule-insns2",
 ]
 LINK_FLAGS = ["-Wl,--gc-sections", "-lm", "-pthread"]
 

@@ -58,3 +58,16 @@ end
 
 shared = "x" * 700
 p [poke(+"abc", 65), poke(+"abc", 200), poke(+"é", 65), poke(+"ab", -1), poke("a".freeze, 1), poke(+"", 1), poke(shared[1..], 66)[1], shared[1]]
+
+def searches(range, limit)
+  p [range.any? { |x| x > limit }, range.all? { |x| x < limit }, range.none? { |x| x == limit }, range.find { |x| x >= limit }]
+  p [range.any?, range.all?(Integer), range.none?(limit), range.find(-> { :none }) { |x| x > limit }, range.find.size, range.reject.size]
+  p range.reject { |x| x == limit }, range.filter_map { |x| [x] if x != limit }, range.flat_map { |x| [x, [x]] }
+  p range.each_with_object([]) { |x, all| all.unshift(x) }, range.any? { |x| break :early if x == limit }
+end
+
+[[1..4, 3], [1..4, 9], [1...1, 0], ["a".."c", "b"]].each { |range, limit| searches(range, limit) }
+
+def table(type, size) = type.new(size) { |i| next :two if i == 2; Array.new(i) { |j| i * j } }
+
+p [table(Array, 4), table(Array, 0), table(Class.new(Array), 2).class == Array, table(Array, [7]), (table(Array, -1) rescue $!.class)]

@@ -50,6 +50,69 @@ class Range
   end
   alias filter select
 
+  def reject
+    return super unless block_given?
+
+    result = []
+    each { |item| result.__push(item) unless yield item }
+    result
+  end
+
+  def filter_map
+    return super unless block_given?
+
+    result = []
+    each { |item| (value = yield item) && result.__push(value) }
+    result
+  end
+
+  def flat_map
+    return super unless block_given?
+
+    result = []
+    each { |item| result.__push_flat(yield(item)) }
+    result
+  end
+
+  def each_with_object(memo)
+    return super unless block_given?
+
+    each { |item| yield item, memo }
+    memo
+  end
+
+  def any?(pattern = (by_block = true))
+    return by_block ? super() : super(pattern) unless by_block && block_given?
+
+    found = false
+    each { |item| break found = true if yield item }
+    found
+  end
+
+  def all?(pattern = (by_block = true))
+    return by_block ? super() : super(pattern) unless by_block && block_given?
+
+    holds = true
+    each { |item| break holds = false unless yield item }
+    holds
+  end
+
+  def none?(pattern = (by_block = true))
+    return by_block ? super() : super(pattern) unless by_block && block_given?
+
+    holds = true
+    each { |item| break holds = false if yield item }
+    holds
+  end
+
+  def find(if_none = (bare = true))
+    return bare ? super() : super(if_none) unless bare && block_given?
+
+    found = nil
+    each { |item| break found = item if yield item }
+    found
+  end
+
   def inject(memo = (bare = true), operator = nil)
     return __inject(memo, operator) if operator
     return bare ? __inject : __inject(memo) unless block_given?
