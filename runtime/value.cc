@@ -60,6 +60,15 @@ Value build_literal(Value& slot, const Datum* datum) {
   return keep(slot, mrb_obj_freeze(state(), {build(datum)}).w);
 }
 
+Int find_case(SymbolCases& cases, const Value* const* names, Value value) {
+  if (!is_symbol(value)) return -1;
+  Int arm = 0;
+  while (names[arm] && RB_OWN(*names[arm]) != value) arm++;
+  uint32_t at = symbol_of(value) % SymbolCases::kSize;
+  cases.keys[at] = value + 4;
+  return cases.arms[at] = int16_t(names[arm] ? arm : -1);
+}
+
 void bind_symbols(Value* symbols, int count, const char* names) {
   each_name(count, names, [&](int i, mrb_sym name) { symbols[i] = mrb_symbol_value(name).w; });
 }

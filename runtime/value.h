@@ -99,6 +99,18 @@ RB_INLINE Value literal(Value& slot, const Datum* datum) {
   return RB_LIKELY(slot) ? slot : build_literal(slot, datum);
 }
 
+// Remembers which arm of a `case` each Symbol takes, or -1. `names` ends in null.
+struct SymbolCases {
+  static constexpr uint32_t kSize = 128;
+  Value keys[kSize];  // 4 more than the Symbol, since 0 is nil
+  int16_t arms[kSize];
+};
+Int find_case(SymbolCases& cases, const Value* const* names, Value value);
+RB_INLINE Int case_of(SymbolCases& cases, const Value* const* names, Value value) {
+  uint32_t at = symbol_of(value) % SymbolCases::kSize;
+  return RB_LIKELY(cases.keys[at] == value + 4) ? cases.arms[at] : find_case(cases, names, value);
+}
+
 // In `names` each follows its length, in two bytes, and ends in a NUL.
 void bind_symbols(Value* symbols, int count, const char* names);
 void bind_globals(mrb_value** cells, int count, const char* names);

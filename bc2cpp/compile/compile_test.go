@@ -69,6 +69,19 @@ func mustCompile(t *testing.T, in Input) [][]byte {
 
 const sum = "def f(a) = (t = 0; a.each { |x| t += x }; t)"
 
+func TestCaseIsAJumpTable(t *testing.T) {
+	for arms, want := range map[string]bool{"1 2 3 4": true, ":a :b :c :d :e :f": true, "1 2": false} {
+		source := "def f(x) = case x"
+		for i, arm := range strings.Fields(arms) {
+			source += fmt.Sprintf(" when %s then %d", arm, i)
+		}
+		code := bytes.Join(mustCompile(t, hot(t, source+" end", "f(["+strings.ReplaceAll(arms, " ", ", ")+"].sample)")), nil)
+		if bytes.Contains(code, []byte("default: goto")) != want {
+			t.Errorf("%s: want a table %t in\n%s", arms, want, code)
+		}
+	}
+}
+
 func TestExplain(t *testing.T) {
 	in := input(t, "def f(a) = a.flatten\nf([1]) while rand < 2")
 	var remarks []Remark

@@ -103,7 +103,7 @@ func TestWithdrawals(t *testing.T) {
 func TestInlinedLoopFollowsCoreSource(t *testing.T) {
 	in := hot(t, sum, "f([1])")
 	before := finalIR(t, in)
-	in.Core = []Source{{"core", ritetest.Compile(t, strings.Replace(core, "i += 1", "i += 17", 1))}}
+	in.Core = []Source{{"core", ritetest.Compile(t, strings.ReplaceAll(core, "i += 1", "i += 17"))}}
 	if after, step := finalIR(t, in), `IntAdd v\d+ 17`; count(step, before) != 0 || count(step, after) != 1 {
 		t.Errorf("want the new step only in the second of\n%s\n%s", before, after)
 	}

@@ -18,10 +18,12 @@ type printer struct {
 	handler string // what s.handler is known to hold
 	pos     *ir.Pos
 	exits   table[*ir.Value]
+	uses    []int
+	tabled  map[*ir.Block]bool // the comparisons that a jump table leads to
 }
 
 func (u *unit) newPrinter(f *ir.Func) *printer {
-	return &printer{unit: u, f: f, generic: f == u.Generic}
+	return &printer{unit: u, f: f, generic: f == u.Generic, tabled: map[*ir.Block]bool{}}
 }
 
 func (p *printer) line(format string, args ...any) {
@@ -55,6 +57,7 @@ func (p *printer) atDefinition(code string) string {
 
 func (p *printer) mainFunction() string {
 	calls := false
+	p.uses = p.f.Uses()
 	p.pos = &ir.Pos{Body: p.Body, Line: p.Body.Line}
 	for _, b := range p.f.Blocks {
 		p.block(b, 0)
@@ -122,6 +125,7 @@ func (p *printer) protect(b *ir.Block) {
 func (p *printer) ending(b *ir.Block) {
 	switch b.Kind {
 	case ir.If:
+		p.jumpTable(b)
 		p.line("if (%s) { %s }", p.native(b.Control), p.edge(b, b.Succs[0]))
 		p.line("%s", p.edge(b, b.Succs[1]))
 	case ir.Goto, ir.Try:

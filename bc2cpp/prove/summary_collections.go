@@ -170,7 +170,7 @@ func describeArrays() {
 	})
 	describe(a, "transpose", func(n native) Type { return n.array(n.nested(n.values(n.element()))) })
 	describe(a, "each_index", iterating(func(native) []Type { return []Type{{Bits: Int}} }, returningSelf))
-	describe(a, "__size", gives(Int))
+	describe(a, "__size __prepare", gives(Int))
 	describe(a, "__items", givesSelf)
 	describe(a, "__take __sort_by_keys", someElements)
 	describe(a, "__push_flat", storing(func(n native) Type { return n.splatted(n.argument(0), -1) }))

@@ -138,7 +138,7 @@ func listOpaque() {
 		Binding# local_variable_get local_variable_set  Fiber# raise transfer storage  Fiber. [] []=  Exception# cause  KeyError# key
 		LocalJumpError# exit_value  StopIteration# result result=  UncaughtThrowError# tag value  Errno. __errno_define
 		StringScanner# scan_full search_full  Dir. chdir mktmpdir  GC. stat  Enumerator::Generator# each  Addrinfo. foreach
-		Array# __index __prepare __sum __through_each  Range# __each __step __sum
+		Array# __index __sum __through_each  Range# __each __step __sum
 		Numeric# step __step_arguments __step_next __step_plan __step_sequence __step_size  Socket::Option# linger`)
 	for _, mark := range []string{"CMath# ", "CMath. "} {
 		list(gives(Float|Unknown), mark+"sqrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp log log2 log10")

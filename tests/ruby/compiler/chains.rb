@@ -116,3 +116,28 @@ def tally(hash, keys) = keys.map { |key| [hash[key], hash.key?(key), hash.fetch(
 
 keys = ["a", "é", "é".b, "a".b, 0.0, -0.0, :a, 2**64, Class.new(String).new("a")]
 [{}, Hash.new(0), Hash.new { |_, key| [key] }, {}.compare_by_identity].each { |hash| p tally(hash, keys), hash.size }
+
+def by_number(n)
+  case n
+  when 0 then :zero
+  when 1, 2 then :few
+  when -1 then :less
+  when 2 then :never
+  when 5, 6, 7, 2**40 then n * 2
+  when 8 then 8
+  end
+end
+
+def by_name(name)
+  case name
+  when :a then 1
+  when :b, :c then 2
+  when :d then 3
+  when :e, :f, :g then name
+  when :a then 0
+  else :other
+  end
+end
+
+p((-2..9).map { |n| by_number(n) }, [2**40, 2**64, 2.0].map { |n| by_number(n) })
+2.times { p([*:a..:h, nil, true, *(1..300).map { |i| :"s#{i}" }].map { |name| by_name(name) }.tally) }
