@@ -40,7 +40,9 @@ func (g *generator) idiom(s scope) *node {
 	case 3:
 		return statement("p §(§§)", g.pick("gather", "configure"), n(), g.choose(
 			option{1, always, func() *node { return expression("§", g.pick("", ", { k: 1 }", ", **{ z: 1 }", ", **{}")) }},
-			option{3, always, func() *node { return expression(g.pick(", k: §, z: §", ", z: §, k: §", ", z: §, y: §"), n(), n()) }}))
+			option{3, always, func() *node {
+				return expression(g.pick(", k: §, z: §", ", z: §, k: §", ", z: §, y: §"), n(), n())
+			}}))
 	case 4:
 		// CRuby 4.0.6 crashes on a class variable that has been removed.
 		return statement("§ = §.add(§)\nTally.§ if §", target, g.pick("Tally", "SubTally", "Tally.new"), n(),
