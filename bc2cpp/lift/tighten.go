@@ -34,7 +34,7 @@ func tighten(f *ir.Func, options Options) {
 				}
 			case ir.Destructure:
 				// One multiple assignment reads an element at a time, and converts only once.
-				if lastDestructure != nil && lastDestructure.Args[0] == v.Args[0] && v.Int == continued {
+				if lastDestructure != nil && v.Int == continued {
 					v.ReplaceWith(lastDestructure)
 				} else {
 					lastDestructure = v

@@ -142,6 +142,7 @@ func (t *translator) leave(from int, d departure, value *ir.Value) {
 	if value != nil {
 		t.set(carried(i), value)
 	}
+	t.leaveClause(from, t.irep.Handlers[i].Target)
 	t.set(inFlight, t.f.Const(int64(slices.Index(t.departures[i], d))))
 	t.end(ir.Goto, nil, t.leader(t.irep.Handlers[i].Target))
 }

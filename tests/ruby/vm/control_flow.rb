@@ -90,3 +90,25 @@ p other.transfer(1), other.transfer(5)
 Fiber[:inherited] = 1
 p Fiber.new { Fiber[:inherited] += 1 }.resume, Fiber[:inherited]
 p 2000.times.sum { |i| Fiber.new { Fiber.yield "#{i}" }.resume.size }
+
+# An ensure clause that a jump passes through no longer sees the error of the rescue clause that it left.
+def leaves_rescue
+  raise "outer"
+rescue
+  2.times do
+    raise "inner"
+  rescue
+    next
+  ensure
+    p $!
+  end
+  begin
+    raise "inner"
+  rescue
+    return
+  ensure
+    p $!
+  end
+end
+leaves_rescue
+p $!

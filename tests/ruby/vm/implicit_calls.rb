@@ -71,3 +71,9 @@ p aliased.comma(1, 2), failure { aliased.comma(1, 2, 3) }, proc { |a,| a }.call(
 
 none = {}
 p [**none], [1, **none], [*[1], **none, **{ a: 1 }], [{ **none }], [1, b: 2, **none], [**nil]
+
+pair = Object.new
+def pair.to_ary = (puts "to_ary"; [1, 2, 3])
+p(proc { |(a, b, *c)| [a, b, c] }.call(pair), [pair].map { |(a, b)| -> { [a, b] } }[0].call)
+invalid = "\xff"
+p((:"#{invalid}" rescue $!.class))

@@ -50,6 +50,13 @@ static mrb_value run(mrb_state *mrb, mrb_value path) {
 
 static mrb_value load_path(mrb_state *mrb) { return mrb_ensure_array_type(mrb, GLOBAL("$LOAD_PATH")); }
 
+/* A built-in file's __FILE__ is relative, so a path that it makes from that is too. */
+static mrb_bool beside_caller_p(mrb_state *mrb, const char *name) {
+  const char *caller = disk_reader(mrb) ? NULL : mrb_vm_caller_file(mrb);
+  const char *slash = caller ? strrchr(caller, '/') : NULL;
+  return slash && !strncmp(name, caller, slash + 1 - caller);
+}
+
 /* The absolute path of the file that `name` means, or nil. */
 static mrb_value search(mrb_state *mrb, mrb_value name) {
   const char *text = kernel_path_cstr(mrb, name);
@@ -61,7 +68,9 @@ static mrb_value search(mrb_state *mrb, mrb_value name) {
     mrb_value path = kernel_expand_path(mrb, name, mrb_ary_ref(mrb, load_path(mrb), i));
     if (exists(mrb, path)) return path;
   }
-  return mrb_nil_value();
+  if (!beside_caller_p(mrb, text)) return mrb_nil_value();
+  mrb_value path = kernel_absolute_path(mrb, name, STATE(MRB_SYM(start_directory)));
+  return built_in(mrb, path) ? path : mrb_nil_value();
 }
 
 static mrb_noreturn void load_error(mrb_state *mrb, mrb_value name) {

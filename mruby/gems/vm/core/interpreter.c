@@ -601,7 +601,7 @@ do_ASET:
 do_APOST:
   THEN(split_rest(mrb, frame, pc));
 do_INTERN:
-  RESULT(mrb_symbol_value(mrb_intern_str(mrb, A)));
+  RESULT(mrb_str_intern(mrb, A));
 do_STRING:
   RESULT(mrb_str_new(mrb, pc->text, pc->b));
 do_STRCAT:
