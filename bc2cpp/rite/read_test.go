@@ -60,10 +60,34 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+const varied = "def m(a, k: 2.5) = (a.each { |x| p x, k, :y, 2**70 } rescue 'no')"
+
+// The lifter may refuse what the reader accepts, but neither may panic.
+func TestEachByteDamaged(t *testing.T) {
+	whole := ritetest.Compile(t, varied)
+	refused := 0
+	for at := range whole {
+		for _, flipped := range []byte{1, 2, 4, 8, 16, 32, 64, 128, 255} {
+			data := slices.Clone(whole)
+			data[at] ^= flipped
+			irep, err := rite.Read(data)
+			if err == nil {
+				_, err = lift.File(irep, lift.Options{})
+			}
+			if err != nil {
+				refused++
+			}
+		}
+	}
+	if refused < 2*len(whole) {
+		t.Errorf("only %d damaged files were refused", refused)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
 	if os.Getenv("MRBC") != "" {
-		f.Add(ritetest.Compile(f, "def m(a, k: 2.5) = (a.each { |x| p x, :y, 2**70 } rescue 'no')"))
+		f.Add(ritetest.Compile(f, varied))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// Otherwise hardly any input of a new length would get past the header.
@@ -79,6 +103,6 @@ func FuzzRead(f *testing.F) {
 				t.Errorf("accepted a jump to %d of %d", *target, len(irep.Code))
 			}
 		}
-		_, _ = lift.File(irep, lift.Options{}) // It may refuse what the reader accepts, but not panic.
+		_, _ = lift.File(irep, lift.Options{})
 	})
 }
