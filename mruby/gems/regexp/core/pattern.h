@@ -142,12 +142,13 @@ enum {
   RE_VARIANTS = 16,
 };
 
-// The first four go on with a place in the program and a group, and the next with the place to take back.
+// The first five go on with a place in the program and a group, and the next with the place to take back.
 typedef enum re_step {
   RE_STEP_OPEN = 'o',
   RE_STEP_CLOSE = 'c',
   RE_STEP_COMMIT = 'a',  // before what is not backtracked into
   RE_STEP_FIRST = 'f',   // before the turn that `+` requires
+  RE_STEP_COUNT = 'n',   // after a turn of a counted loop
   RE_STEP_UNDO = 'u',
   RE_STEP_GO_ON = 'g',  // these two ask what a loop does after the turn that has just closed
   RE_STEP_LEAVE = 'l',

@@ -170,12 +170,41 @@ static bool holds(const translator *t, const re_node *node, bool referenced) {
   return false;
 }
 
-// PCRE2 leaves a loop after any turn that matches nothing. In Ruby that depends on the groups in the turn,
-// which makes no difference to a lone group that starts out unset.
-static bool turns_on_groups(const translator *t, const re_node *node) {
-  const re_node *body = node->child;
-  if (node->high != RE_UNBOUNDED || width_of(body).least > 0 || !holds(t, body, false)) return false;
+// Groups make no difference to how a loop goes on if there is just one, which starts out unset.
+static bool has_telling_groups(const translator *t, const re_node *body) {
+  if (!holds(t, body, false)) return false;
   return body->kind != RE_CAPTURE || t->loops > 0 || t->pattern->has_calls || holds(t, body->child, false);
+}
+
+// PCRE2 leaves a loop after any turn that matches nothing. In Ruby that depends on the groups in the turn.
+static bool turns_on_groups(const translator *t, const re_node *node) {
+  return node->high == RE_UNBOUNDED && width_of(node->child).least == 0 && has_telling_groups(t, node->child);
+}
+
+// Whether matching nothing is at most a node's last resort, and then open to it anywhere.
+static bool empty_comes_last(const re_node *node) {
+  if (width_of(node).least > 0 || node->kind == RE_BACKREF) return true;
+  bool plain = node->kind == RE_SEQUENCE || node->kind == RE_ALTERNATION || node->kind == RE_CAPTURE ||
+               (node->kind == RE_REPEAT && !node->lazy && !node->possessive);
+  for (const re_node *child = node->child; plain && child; child = child->next) {
+    plain = node->kind == RE_ALTERNATION && child->next ? width_of(child).least > 0 : empty_comes_last(child);
+  }
+  return plain;
+}
+
+// PCRE2 goes on counting after a turn that matches nothing. CRuby does so only if its own bytecode is short.
+static bool miscounts(const translator *t, const re_node *node) {
+  const re_node *body = node->child;
+  const re_node *run = body->kind == RE_CALL && body->low ? t->pattern->groups[body->low].node : body;
+  if ((node->high == RE_UNBOUNDED ? node->low : node->high) < 2 || width_of(run).least > 0) return false;
+  return !empty_comes_last(body) || has_telling_groups(t, body);
+}
+
+static void print_traced_turn(translator *t, const re_node *body) {
+  print_step(t, RE_STEP_OPEN, 0);
+  put(t, "(?:");
+  finish_group(t, body, true);
+  print_step(t, RE_STEP_CLOSE, 0);
 }
 
 // Each turn calls the next, if the trace says so.
@@ -183,10 +212,7 @@ static void print_traced_loop(translator *t, const re_node *node) {
   if (node->low) print_step(t, RE_STEP_FIRST, 0);
   size_t name = t->length;
   put_format(t, node->possessive ? "(?>(?<l%zu>" : "(?:(?<l%zu>", name);
-  print_step(t, RE_STEP_OPEN, 0);
-  put(t, "(?:");
-  finish_group(t, node->child, true);
-  print_step(t, RE_STEP_CLOSE, 0);
+  print_traced_turn(t, node->child);
   put_format(t, "(?:(?C'%c')(?&l%zu)%s|", RE_STEP_GO_ON, name, node->lazy ? "??" : "?");
   put_format(t, "(?C'%c')))%s)", RE_STEP_LEAVE, node->low ? "" : node->lazy ? "??" : "?");
 }
@@ -195,7 +221,11 @@ static void print_repeat(translator *t, const re_node *node) {
   const re_node *body = node->child;
   int32_t low = node->low;
   bool unbounded = node->high == RE_UNBOUNDED, memoizable = t->memoizable,
-       on_groups = turns_on_groups(t, node);
+       on_groups = turns_on_groups(t, node), counts = miscounts(t, node);
+  if (counts) {
+    if (t->commitments > 0 || node->possessive) fail(t, "unsupported count of what may match nothing");
+    doubt(t, RE_DOUBTS_GROUPS);
+  }
   if (on_groups) {
     if (low > 1 || holds(t, body, true)) fail(t, "unsupported group in a loop that may match nothing");
     doubt(t, t->commitments > 0 || node->possessive ? RE_DOUBTS_FAILURE : RE_DOUBTS_GROUPS);
@@ -220,6 +250,11 @@ static void print_repeat(translator *t, const re_node *node) {
     t->commitments += node->possessive;
     if (on_groups && t->traced) {
       print_traced_loop(t, node);
+    } else if (counts && t->traced) {
+      put(t, "(?:");
+      print_traced_turn(t, body);
+      print_step(t, RE_STEP_COUNT, 0);
+      put(t, ")");
     } else {
       put(t, "(?:");
       finish_group(t, body, node->high != 1);

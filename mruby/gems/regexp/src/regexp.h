@@ -115,6 +115,9 @@ enum { RE_UNTRACEABLE = PCRE2_ERROR_BADDATA };
 // Handles a callout that has a text. Returns 0 to go on, 1 to backtrack, or an error.
 int re_follow(mrb_state *mrb, re_trace *trace, const pcre2_callout_block *callout);
 
+// Whether a match stands even if CRuby stops a counted loop at a turn that matches nothing.
+bool re_counts_agree(const re_trace *trace);
+
 // search.c
 
 // One pattern, a Regexp or a String, made ready for one subject.

@@ -188,6 +188,7 @@ static __attribute__((noinline)) const re_variant *run_guarded(mrb_state *mrb, r
     if (!regexp->pattern.has_search_anchor) r.from = pcre2_get_startchar(state->captures);
     status = run_with_growing_stack(&g, variant, r, context);
   }
+  if (status >= 0 && !re_counts_agree(&g.trace)) status = RE_UNTRACEABLE;
   pcre2_match_context_free(context);
   mrb_free(mrb, g.visited);
   mrb_free(mrb, g.trace.events);
@@ -198,7 +199,7 @@ static __attribute__((noinline)) const re_variant *run_guarded(mrb_state *mrb, r
     mrb_raise(mrb, mrb_class_get_under_id(mrb, state->regexp_class, MRB_SYM(TimeoutError)),
               "regexp match timeout");
   }
-  if (status == RE_UNTRACEABLE) re_raise(mrb, regexp, "unsupported group in a loop that may match nothing");
+  if (status == RE_UNTRACEABLE) re_raise(mrb, regexp, "unsupported turn of a loop that matches nothing");
   re_raise(mrb, regexp,
            status == PCRE2_ERROR_RECURSELOOP ? "never ending recursion" : "match needs too much memory");
 }

@@ -76,3 +76,28 @@ int re_follow(mrb_state *mrb, re_trace *trace, const pcre2_callout_block *callou
   event.group = strtol(rest, NULL, 10);
   return record(mrb, trace, event) ? 0 : PCRE2_ERROR_NOMEMORY;
 }
+
+// Whether the turn that a count follows is itself followed by one that matches something.
+static bool moves_on(const re_event *count, const re_event *end) {
+  if (count + 1 == end || count[1].step != RE_STEP_OPEN || count[1].group != 0) return false;
+  const re_event *next = count + 1;
+  while (next < end && next->place != count->place) next++;
+  return next < end && next->position != count->position;
+}
+
+bool re_counts_agree(const re_trace *trace) {
+  for (mrb_int i = 1; i < trace->count; i++) {
+    const re_event *event = &trace->events[i];
+    // Group 0 holds the turn that has just closed.
+    if (event->step != RE_STEP_COUNT || event->before[0] != event->before[1]) continue;
+    if (moves_on(event, trace->events + trace->count)) return false;
+    // CRuby may refuse the turn for a group that was empty somewhere else.
+    for (const re_event *inner = trace->events + event[-2].open; inner < event; inner++) {
+      if (inner->step == RE_STEP_OPEN && inner->group && inner->before[0] == inner->before[1] &&
+          inner->before[1] >= 0 && inner->before[1] != event->position) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
