@@ -132,8 +132,10 @@ func (s *search) visitCore(body *ir.Body) {
 }
 
 func (s *search) visit(body *ir.Body) {
+	// Nothing uses the name that `def` gives as the value of a core class's body.
+	returnsNames := !body.Core || body.Kind != ir.ClassBody
 	for _, block := range body.Func.Blocks {
-		if block.Control != nil {
+		if block.Control != nil && returnsNames {
 			s.mentionSymbols(block.Control.Aux)
 		}
 	}
@@ -149,6 +151,7 @@ func (s *search) visit(body *ir.Body) {
 			if s.aliases[v.Name] = append(s.aliases[v.Name], v.Aux.(string)); s.live[v.Name] {
 				s.reach(v.Aux.(string))
 			}
+		case v.Op == ir.Const && !returnsNames:
 		default:
 			s.visitValue(v)
 			if !body.Core || !accountedFor(body.Root()) {

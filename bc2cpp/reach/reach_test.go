@@ -26,7 +26,6 @@ class Array
   def __call(name) = __send__(name)
   def measure = __call(:size)
   def pluck(name) = __send__(name)
-  nil # Or else the body would return, and so mention, the last name.
 end`
 
 func liftRuby(t *testing.T, source, file string) *ir.Body {

@@ -9,10 +9,14 @@ import (
 var (
 	// What comes before the arguments of a call that defines methods, such as `define<size>`.
 	definer = regexp.MustCompile(`define\w*\s*(?:<[^;(){}]*>\s*)?$`)
-	called  = regexp.MustCompile(`^\s*(?:<[^;(){}]*>\s*)?\(`)
+	// What comes before a Symbol that is only compared with another, or before a list of such.
+	comparison = regexp.MustCompile(`(?:[=!]=\s*<@!|\bis_one_of\(\w+,)\s*$`)
+	called     = regexp.MustCompile(`^\s*(?:<[^;(){}]*>\s*)?\(`)
 )
 
 const longestCallee = 200
+
+func before(text string, t token) string { return text[max(t.start-longestCallee, 0):t.start] }
 
 // A node is a function that only its own file can refer to, or a name. The zero node is all the other code.
 type node struct{ function, name string }
@@ -48,6 +52,9 @@ func scan(text string, isMethod func(string) bool) mentions {
 				}
 				groups = groups[:len(groups)-1]
 			case t.kind == '"' && isMethod(t.value):
+				if comparison.MatchString(before(text, t)) || top.open.kind == '{' && comparison.MatchString(before(text, top.open)) {
+					continue
+				}
 				top.leadName = top.leadName || i > 0 && d.tokens[i-1] == top.open
 				top.nodes, top.starts = append(top.nodes, node{name: t.value}), append(top.starts, t.start)
 			case t.kind == wordToken && internal[word] && called.MatchString(text[t.end:min(t.end+longestCallee, len(text))]):
@@ -74,7 +81,7 @@ func (m mentions) define(text string, groups []*group) bool {
 	if open.kind != '(' || !slices.ContainsFunc(top.nodes, isName) {
 		return false
 	}
-	callee := definer.FindString(text[max(open.start-longestCallee, 0):open.start])
+	callee := definer.FindString(before(text, open))
 	// An alias needs the old method, and `mrb_const_defined` only asks.
 	if callee == "" || strings.Contains(callee, "alias") || strings.HasPrefix(callee, "defined") {
 		return false

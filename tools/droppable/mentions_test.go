@@ -20,6 +20,9 @@ func TestWhoMayCallAName(t *testing.T) {
 		`void init() { mrb_define_alias(s, c, "name", "callee"); }`:                                     "always",
 		`namespace { int g() { return f(0); } } void init() { define<g>("name"); }`:                     "name",
 		`namespace n { int g() { return f(0); } } void init() { n::define<n::g>("name"); }`:             "always",
+		`int g() { return x == <@! "callee" !@> || is_one_of(x, {<@! "name" !@>, <@! "callee" !@>}); }`: "never",
+		`int g() { return x == send(s, <@! "callee" !@>); }`:                                            "always",
+		`int g() { return is_one_of(x, {send(s, <@! "callee" !@>)}); }`:                                 "always",
 		`namespace { struct T { T() { f(0); } }; }`:                                                     "always",
 		`static int g() { char c = '}', d = '\''; long n = 1'000; puts("}"); return f(0); } int x = 1;`: "never",
 	} {
