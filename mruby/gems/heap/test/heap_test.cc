@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <malloc.h>
 #include <thread>
+#include <vector>
 
 #include <mruby.h>
 #include <mruby/array.h>
@@ -119,6 +120,56 @@ void permissions(mrb_state *mrb) {
   CHECK(count_embedded(list) == 0);
 }
 
+// Each adds a String to `list`. All but the first must be left alone, for the reason in its name.
+using StringMaker = void (*)(mrb_state *, mrb_value list);
+
+mrb_value add_buffered(mrb_state *mrb, mrb_value list, mrb_int length) {
+  mrb_value text = mrb_str_resize(mrb, mrb_str_resize(mrb, mrb_str_new_lit(mrb, ""), 2000), length);
+  mrb_ary_push(mrb, list, text);
+  return text;
+}
+
+void ordinary(mrb_state *mrb, mrb_value list) { add_buffered(mrb, list, 100); }
+void frozen(mrb_state *mrb, mrb_value list) { mrb_obj_freeze(mrb, add_buffered(mrb, list, 100)); }
+void registered(mrb_state *mrb, mrb_value list) { mrb_gc_register(mrb, add_buffered(mrb, list, 100)); }
+
+void shared_with_its_root(mrb_state *mrb, mrb_value list) {
+  mrb_value root = add_buffered(mrb, list, 1000), copy = mrb_str_dup(mrb, root);
+  mrb_ary_push(mrb, list, copy);
+  for (mrb_value text : {root, copy}) {
+    RSTRING(text)->len = 100;
+    CHECK(RSTR_SHARED_P(RSTRING(text)));
+  }
+}
+
+void not_ours(mrb_state *mrb, mrb_value list) {
+  static const char text[100] = {};
+  mrb_ary_push(mrb, list, mrb_str_new_static(mrb, text, sizeof text - 1));
+}
+
+// The number of Strings whose contents are elsewhere after a full collection.
+__attribute__((noinline)) int count_reshaped(mrb_state *mrb, StringMaker add) {
+  mrb_value list = mrb_ary_new(mrb);
+  int arena = mrb_gc_arena_save(mrb), count = 0;
+  mrb_gc_allow(mrb, 0);
+  while (RARRAY_LEN(list) < 100) add(mrb, list);
+  mrb_gc_arena_restore(mrb, arena);
+  std::vector<const char *> before;
+  for (int i = 0; i < 100; i++) before.push_back(RSTRING_PTR(RARRAY_PTR(list)[i]));
+  mrb_gc_allow(mrb, MRB_GC_REEMBED | MRB_GC_MOVE);
+  mrb_full_gc(mrb);
+  for (int i = 0; i < 100; i++) count += before[i] != RSTRING_PTR(RARRAY_PTR(list)[i]);
+  return count;
+}
+
+void exclusions(mrb_state *mrb) {
+  CHECK(count_reshaped(mrb, ordinary) >= 90);
+  CHECK(count_reshaped(mrb, frozen) == 0);
+  CHECK(count_reshaped(mrb, registered) == 0);
+  CHECK(count_reshaped(mrb, shared_with_its_root) == 0);
+  CHECK(count_reshaped(mrb, not_ours) == 0);
+}
+
 struct Quota {
   size_t used, limit;
 };
@@ -165,6 +216,7 @@ void with_state() {
   allocation_sites(mrb);
   interior_pointers(mrb);
   permissions(mrb);
+  exclusions(mrb);
   mrb_close(mrb);
 }
 
