@@ -59,7 +59,7 @@ SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "drop_unreachable", "lin
         "`auto` follows `//rules:gc_move`, but is off with a host, or with a C gem that lacks `gc_may_move`.",
     ),
     "gc_reembed": _switch("Like `gc_move`, for putting contents back inside their Array or String; `auto` follows `//rules:gc_reembed`."),
-    "gc_stress": _switch("Whether to collect garbage at every allocation: `on` or `off`. `auto` follows `//rules:gc_stress`."),
+    "gc_stress": _switch("Whether the program starts with `GC.stress` on: `on` or `off`. `auto` follows `//rules:gc_stress`."),
     "line_directives": _switch("Whether debuggers and profilers see Ruby lines. `auto` follows `//rules:line_directives`, but is on with `-c dbg`."),
     "sanitizer": attr.string(
         doc = "`none`, `address`, `thread`, `undefined` or `address,undefined`; `auto` follows `//rules:sanitizer`.",

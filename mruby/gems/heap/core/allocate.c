@@ -58,7 +58,7 @@ MRB_API void *mrb_alloca(mrb_state *mrb, size_t bytes) {
 
 MRB_API char *mrb_heap_refill(mrb_state *mrb, unsigned size_class) {
   mrb_heap *heap = mrb->gc.heap;
-  if (heap->budget < 0 || heap->stress) mrb_incremental_gc(mrb);
+  if (heap->budget < 0) mrb_incremental_gc(mrb);
   size_t max_slots = heap->stress ? 1 : SIZE_MAX;
   if (UNLIKELY(!mrb_heap_open_run(mrb, size_class, max_slots))) {
     mrb_heap_collect_full(mrb, FULL_EMERGENCY);

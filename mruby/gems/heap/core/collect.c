@@ -12,9 +12,12 @@ enum {
   HEADROOM_MIN_BYTES = 4 << 20,
   // Marking cannot see all malloced memory, so this multiple of the limit forces a full collection.
   MALLOC_PER_OLD = 16,
-  STEP_BYTES = 16 << 10,     // allocated between incremental steps
-  RELEASE_COST = 256 << 10,  // of giving back a chunk, in bytes marked
+  STEP_BYTES = 16 << 10,        // allocated between incremental steps
+  RELEASE_COST = 256 << 10,     // of giving back a chunk, in bytes marked
+  SMALL_HEAP_BYTES = 16 << 20,  // what is kept beyond this earns half as much room
   GROWTH_MAX_BYTES = 32 << 20,
+  STRESS_ROUND_BYTES = 64 << 20,
+  STRESS_FULL_ROUNDS = 32,
   GRAY_MIN_CAPACITY = 1024,
   DEFAULT_INTERVAL_RATIO = 160,
   DEFAULT_STEP_RATIO = 200,
@@ -48,6 +51,15 @@ static uint64_t begin_pause(mrb_state *mrb) {
   return now();
 }
 
+// Verifying the heap at every allocation takes quadratic time, so after many rounds of that each further
+// round doubles the gap between collections.
+static void pace_stress(mrb_heap *heap) {
+  size_t rounds = (heap->traced_under_stress += heap->traced_bytes) / STRESS_ROUND_BYTES;
+  size_t doublings = smaller(larger(rounds, STRESS_FULL_ROUNDS) - STRESS_FULL_ROUNDS, 24);
+  grant(heap, smaller(((size_t)MRB_SLOT_MIN << doublings) - MRB_SLOT_MIN, heap->granted));
+  heap->budget--;  // With no gap, even the next allocation collects.
+}
+
 static void end_pause(mrb_state *mrb, uint64_t start) {
   mrb_heap *heap = mrb->gc.heap;
   mrb_heap_close_runs(mrb);  // A finalizer may have allocated.
@@ -55,6 +67,7 @@ static void end_pause(mrb_state *mrb, uint64_t start) {
   heap->stats.nanoseconds += pause;
   heap->stats.longest_pause = larger(heap->stats.longest_pause, pause);
   heap->busy = FALSE;
+  if (heap->stress) pace_stress(heap);
   if (!++mrb->gc.epoch) mrb->gc.epoch = 1;  // 0 is that of an unused allocation site.
 }
 
@@ -120,8 +133,8 @@ static void shrink_gray(mrb_state *mrb) {
 
 // The bytes that may be added to what a full collection has kept before the next is due.
 static size_t next_headroom(const mrb_heap *heap) {
-  size_t limit = heap->old_bytes / 100 * heap->interval_ratio;
-  return larger(limit, heap->old_bytes + HEADROOM_MIN_BYTES) - heap->old_bytes;
+  size_t counted = (heap->old_bytes + smaller(heap->old_bytes, SMALL_HEAP_BYTES)) / 2;
+  return larger(counted / 100 * heap->interval_ratio, counted + HEADROOM_MIN_BYTES) - counted;
 }
 
 static void end_full(mrb_state *mrb, size_t min_headroom) {
@@ -169,7 +182,7 @@ static void collect_full(mrb_state *mrb, full_reason reason) {
 // Does work in proportion to what was allocated since the last step.
 static void step(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
-  size_t allocated = heap->stress ? MRB_SLOT_MAX : larger(STEP_BYTES, heap->granted - heap->budget);
+  size_t allocated = larger(heap->stress ? MRB_SLOT_MAX : STEP_BYTES, allocated_since_grant(heap));
   size_t work = allocated / 50 * heap->step_ratio + 1;
   switch (heap->phase) {
     case MRB_GC_STATE_ROOT:
@@ -193,7 +206,7 @@ static void step(mrb_state *mrb) {
 MRB_API void mrb_incremental_gc(mrb_state *mrb) {
   mrb_heap *heap = mrb->gc.heap;
   if (!can_collect(mrb)) {
-    if (!heap->busy) grant(heap, NURSERY_MIN_BYTES);
+    if (!heap->busy && !heap->stress) grant(heap, NURSERY_MIN_BYTES);
     return;
   }
   uint64_t start = begin_pause(mrb);
@@ -224,8 +237,11 @@ MRB_API void mrb_garbage_collect(mrb_state *mrb) { mrb_full_gc(mrb); }
 MRB_API void mrb_gc_allow(mrb_state *mrb, unsigned permissions) { mrb->gc.heap->permissions = permissions; }
 
 MRB_API void mrb_gc_stress(mrb_state *mrb, mrb_bool stress) {
-  mrb->gc.heap->stress = stress;
+  mrb_heap *heap = mrb->gc.heap;
+  heap->stress = stress;
+  heap->traced_under_stress = 0;
   mrb_heap_close_runs(mrb);
+  if (stress) pace_stress(heap);
 }
 
 void mrb_heap_set_generational(mrb_state *mrb, mrb_bool generational) {

@@ -109,7 +109,7 @@ typedef struct mrb_heap {
   size_t headroom;                // how much of that was free after the last
   size_t nursery;                 // the bytes to allocate between minor collections, if there is room
   float survival;                 // the share of what was allocated that the last minor collection kept
-  size_t traced_bytes;
+  size_t traced_bytes, traced_under_stress;
   size_t malloced_since_full;
 
   iv_tbl *orders;  // the trie of orders of assignment

@@ -2,6 +2,7 @@
 #
 # A stale word on a stack may pin any one object, so each check is of many.
 COUNT = 400
+GC.stress = false # The checks depend on when collections happen.
 
 def check(what, passed) = passed || raise("failed: #{what}")
 def sizes(objects) = objects.map { |object| ObjectSpace.memsize_of(object) }
