@@ -26,6 +26,10 @@ func (s *specialiser) remark(result *ir.Value) {
 	if !slices.Contains([]ir.Op{ir.Inlined, ir.Send, ir.GetIvar, ir.SetIvar}, v.Op) {
 		return
 	}
+	// Of the insides of an inlined core method, only a call that it makes for the program is of interest.
+	if pos.Body.Core && (result != nil || strings.HasPrefix(v.Name, "__")) {
+		return
+	}
 	for pos.Body.Core && pos.InlinedIn != nil {
 		pos = pos.InlinedIn
 	}

@@ -81,6 +81,23 @@ func (a *Analysis) variable(v *ir.Value) id {
 	return a.enclosing(variable.Env.Body).variable(variable)
 }
 
+// mayStayNil reports whether a captured variable may be read before anything replaces its initial nil.
+func (a *Analysis) mayStayNil(initial *ir.Value) bool {
+	variable, f := initial.Aux.(*ir.Variable), initial.Block.Func
+	graph := a.Graph(f.Body)
+	var assignments []*ir.Block
+	unassigned := false
+	f.Each(func(v *ir.Value) {
+		block, _ := v.Aux.(*ir.Body)
+		if v.Op == ir.Store && v.Aux == variable && v != initial {
+			assignments = append(assignments, v.Block)
+		} else if v.Aux == variable && v.Op == ir.Load || slices.ContainsFunc(variable.Users, func(user *ir.Body) bool { return block != nil && block != f.Body && user.Within(block) }) {
+			unassigned = unassigned || !slices.ContainsFunc(assignments, func(b *ir.Block) bool { return graph.Dominates(b, v.Block) })
+		}
+	})
+	return unassigned
+}
+
 // global is the fact for a global, class variable or constant.
 func global(name string) id {
 	return id(8).named(name)
@@ -135,7 +152,7 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		return a.read(a.variable(v))
 	case ir.Store:
 		// A program's variable is seldom read while it still holds the nil that it starts with.
-		if v.Int != ir.Initial || in.body.Core {
+		if v.Int != ir.Initial || in.body.Core && a.mayStayNil(v) {
 			a.grow(a.variable(v), arg(1))
 		}
 	case ir.MakeBlock, ir.MakeLambda:

@@ -290,6 +290,10 @@ func (n native) opened(stream Type) Type {
 }
 
 func (n native) isA(t, class Type) Type {
+	// A block's result comes a round later, and what both answers would lead to could not be taken back.
+	if t.empty() && slices.ContainsFunc(n.site.Args, func(x *ir.Value) bool { return x.Op == ir.Yield }) {
+		return Type{}
+	}
 	if t.Bits&Unknown != 0 || t.empty() || len(class.members()) != 1 {
 		return Type{Bits: Bool}
 	}
