@@ -44,6 +44,12 @@ struct IvarSite : Watcher {
 Value get_ivar(IvarSite& site, Value self);
 void set_ivar(Here here, IvarSite& site, Value self, Value value);
 
+// `equal?`, which allows for a number having been boxed twice.
+RB_INLINE bool is_same_value(Value a, Value b) {
+  return a == b || (is_heap(a) && (as(a)->tt == MRB_TT_INTEGER || as(a)->tt == MRB_TT_FLOAT) &&
+                    mrb_obj_eq(state(), {a}, {b}));
+}
+
 __attribute__((pure)) bool inherits(RClass* c, Value module);
 RB_INLINE bool is_a(Value value, Value module) {
   RClass* c = class_of(value);

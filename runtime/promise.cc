@@ -40,10 +40,4 @@ void wrong_fact(Here here) {
   std::abort();
 }
 
-bool is_same_value(Value a, Value b) {
-  if (a == b || !is_heap(a) || !is_heap(b) || as(a)->tt != as(b)->tt) return a == b;
-  if (as(a)->tt == MRB_TT_INTEGER) return mrb_integer(mrb_value{a}) == mrb_integer(mrb_value{b});
-  return as(a)->tt == MRB_TT_FLOAT && !__builtin_memcmp(&as<RFloat>(a)->f, &as<RFloat>(b)->f, sizeof(double));
-}
-
 }  // namespace rb

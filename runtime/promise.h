@@ -45,9 +45,6 @@ RB_INLINE void confirm(Here here, bool fact) {
 RB_INLINE void confirm_range(Here here, Int n, Int least, Int most) {
   confirm(here, least <= n && n <= most);
 }
-// Whether two words are one value, allowing for numbers that were boxed twice.
-bool is_same_value(Value a, Value b);
-
 }  // namespace rb
 
 #endif  // RUNTIME_PROMISE_H_

@@ -64,6 +64,13 @@ RB_INLINE Value box(double x) {
   return RB_LIKELY(mrb_flonum_encode(x, &boxed)) ? boxed.w : box_cold(x);
 }
 
+// This and `unbox` refuse a NaN, which must stay one object.
+RB_INLINE bool box_number(double x, Value& value) {
+  mrb_value boxed;
+  if (RB_LIKELY(mrb_flonum_encode(x, &boxed))) return value = boxed.w, true;
+  return x == x && (value = box_cold(x), true);
+}
+
 RB_INLINE bool unbox(Value value, Int& n) {
   n = Int(value) >> 1;
   return is_fixnum(value);
@@ -75,7 +82,7 @@ RB_INLINE bool unbox(Value value, double& x) {
   }
   if (!is_heap(value) || as(value)->tt != MRB_TT_FLOAT) return false;
   x = as<RFloat>(value)->f;
-  return true;
+  return x == x;
 }
 
 // How likely it is that what is stored is on the heap, and so needs a write barrier.

@@ -47,6 +47,7 @@ var conditions = map[ir.Op]string{
 	ir.IntMul: "!__builtin_mul_overflow(#0, #1, &$R)", ir.IntDiv: "divide(#0, #1, $R)", ir.IntMod: "modulo(#0, #1, $R)",
 	ir.IntShl: "shift_left(#0, #1, $R)", ir.IntShr: "shift_right(#0, #1, $R)", ir.IntAbs: "absolute(#0, $R)",
 	ir.IntPow: "power(#0, #1, $R)", ir.ExactFloat: "exact_float(#0, $R)", ir.FloatToInt: "truncate(#0, $R)",
+	ir.BoxFloat: "box_number(#0, $R)",
 }
 
 var placeholder = regexp.MustCompile(`[$#][0-9]|\$[*+HNIBR]`)

@@ -142,6 +142,7 @@ const (
 	FloatLt
 	FloatLe
 	FloatFunction // x...; Name: a function of runtime/numbers.h
+	BoxFloat      // fails for a NaN
 	FloatToInt
 
 	LoadSlot  // object; Name; Int: slot; Aux: a Promise that it keeps, or nil; may give Undef
@@ -263,7 +264,7 @@ var ops = [opCount]opInfo{
 
 	FloatAdd: {"FloatAdd", Float, 0}, FloatSub: {"FloatSub", Float, 0}, FloatMul: {"FloatMul", Float, 0},
 	FloatDiv: {"FloatDiv", Float, 0}, FloatEq: {"FloatEq", Bool, 0}, FloatLt: {"FloatLt", Bool, 0},
-	FloatLe: {"FloatLe", Bool, 0}, FloatFunction: {"FloatFunction", Float, 0}, FloatToInt: {"FloatToInt", Int, Checks},
+	FloatLe: {"FloatLe", Bool, 0}, FloatFunction: {"FloatFunction", Float, 0}, BoxFloat: {"BoxFloat", Tagged, Fails}, FloatToInt: {"FloatToInt", Int, Checks},
 
 	LoadSlot: {"LoadSlot", Tagged, Reads}, NoteSet: {"NoteSet", Void, Writes}, StoreSlot: {"StoreSlot", Void, Writes},
 	NoteStore: {"NoteStore", Void, Writes}, NewObject: {"NewObject", Tagged, Allocates},

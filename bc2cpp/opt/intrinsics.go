@@ -262,8 +262,8 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 	y := args[0]
 	switch name {
 	case "equal?":
-		if !s.isNumber(x) && s.neverRedefined(name) {
-			return s.add(ir.Same, x, y)
+		if s.neverRedefined(name) {
+			return s.primitive(isEqual, x, y)
 		}
 	case "is_a?", "kind_of?":
 		if constant, class := s.knownClass(y); class != nil && !s.mayBeBasic(x) && s.neverRedefined(name) {
@@ -318,6 +318,8 @@ func (s *specialiser) bitOrElement(x, index *ir.Value) *ir.Value {
 	s.add(ir.Check, s.primitive(isIndexable, x))
 	return s.primitive(bitOrElement, x, s.int(index))
 }
+
+var isEqual = &ir.Primitive{Function: "is_same_value", Rep: ir.Bool}
 
 var hasKernel = &ir.Primitive{Function: "has_kernel", Rep: ir.Bool, Effect: ir.Reads}
 

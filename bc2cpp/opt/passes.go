@@ -32,6 +32,7 @@ var passes = []pass{
 	{name: "reuse", run: reuse, gate: "reuse"},
 	{name: "ranges", run: ranges, gate: "ranges"},
 	{name: "recheck", run: recheck},
+	{name: "box", run: boxFloats},
 	{name: "exits", run: attachExits, always: true},
 	{name: "scalar_objects", run: dropObjects, gate: "scalar_objects"},
 	{name: "prune", run: pruneGeneric, always: true},

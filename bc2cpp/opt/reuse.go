@@ -164,7 +164,7 @@ var sameValue = &ir.Primitive{Function: "is_same_value", Rep: ir.Bool, Effect: i
 
 // confirm has the checking mode make a read after all, and compare it. It leaves alone what may never be built.
 func (r *reuser) confirm(read, known *ir.Value) {
-	if !r.Check || read.Rep == ir.Void || len(read.Args) > 0 && read.Args[0].Has(ir.Allocates) {
+	if !r.Check || read.Rep == ir.Void || known.Rep == ir.Float || len(read.Args) > 0 && read.Args[0].Has(ir.Allocates) {
 		return
 	}
 	again := read.Block.Add(read.Op, read.Pos, slices.Clone(read.Args)...).Named(read.Name).With(read.Aux).At(int(read.Int))

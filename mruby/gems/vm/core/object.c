@@ -8,11 +8,18 @@ static mrb_value return_true(mrb_state *mrb, mrb_value self) { return mrb_true_v
 
 /* Equality */
 
-MRB_API mrb_bool mrb_obj_eq(mrb_state *mrb, mrb_value a, mrb_value b) { return identical(a, b); }
-MRB_API mrb_bool mrb_obj_equal(mrb_state *mrb, mrb_value a, mrb_value b) { return identical(a, b); }
+/* Compiled code may box a number more than once, so those of up to 64 bits have no identity but their value.
+ */
+MRB_API mrb_bool mrb_obj_eq(mrb_state *mrb, mrb_value a, mrb_value b) {
+  if (identical(a, b) || mrb_immediate_p(a)) return identical(a, b);
+  if (mrb_integer_p(a)) return mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+  return mrb_float_p(a) && mrb_float_p(b) && !mrb_immediate_p(b) && mrb_float(a) == mrb_float(b);
+}
+
+MRB_API mrb_bool mrb_obj_equal(mrb_state *mrb, mrb_value a, mrb_value b) { return mrb_obj_eq(mrb, a, b); }
 
 mrb_value mrb_obj_equal_m(mrb_state *mrb, mrb_value self) {
-  return mrb_bool_value(identical(self, mrb_get_arg1(mrb)));
+  return mrb_bool_value(mrb_obj_eq(mrb, self, mrb_get_arg1(mrb)));
 }
 
 static mrb_bool compare_by(mrb_state *mrb, mrb_sym name, mrb_value a, mrb_value b) {
