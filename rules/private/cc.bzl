@@ -41,6 +41,8 @@ PROGRAM_LINK_FLAGS = [
 
 CC_ATTRS = {
     "_fingerprint": attr.label(default = "@compiler_fingerprint//:fingerprint.txt", allow_single_file = True),
+    # It refuses an unsupported platform before any rule can miss a toolchain for it.
+    "_platform_check": attr.label(default = ":settings"),
     "_static_cxx": attr.label(default = ":static/libstdc++.so", allow_single_file = True),
 }
 
