@@ -7,6 +7,7 @@
 #include <mruby/error.h>
 #include <mruby/hash.h>
 #include <mruby/proc.h>
+#include <mruby/istruct.h>
 #include <mruby/range.h>
 #include <mruby/string.h>
 
@@ -94,12 +95,16 @@ static void check_instance_type(mrb_state *mrb, enum mrb_vtype tt, struct RClass
   mrb_raisef(mrb, E_TYPE_ERROR, "allocation failure of %C", c);
 }
 
+mrb_static_assert(sizeof(struct RData) <= MRB_SLOT_MIN && sizeof(struct RIStruct) <= MRB_SLOT_MIN);
+
 static size_t struct_size(enum mrb_vtype tt) {
   switch (tt) {
     case MRB_TT_PROC:
       return sizeof(struct RProc);
     case MRB_TT_ENV:
       return sizeof(struct REnv);
+    case MRB_TT_METHOD:
+      return sizeof(struct RMethod);
     case MRB_TT_FIBER:
       return sizeof(struct RFiber);
     case MRB_TT_BREAK:

@@ -72,6 +72,13 @@ def exclusions
   check("the local is still in use", local == [0, 1])
 end
 
+def copies
+  [method(:check), Array.instance_method(:size), proc {}, RuntimeError.new, 1..2].each do |object|
+    sizes = sizes([object, object.dup, object.clone])
+    check("a copy of a #{object.class} has room for its fields", sizes.min == sizes.first)
+  end
+end
+
 def restless_objects
   arrays = Array.new(COUNT) { shrunk_array }
   before = GC.stat.values_at(:total_reembedded_objects, :total_moved_objects).sum
@@ -130,6 +137,7 @@ end
 reembedding
 moving
 exclusions
+copies
 restless_objects
 pacing
 modes
