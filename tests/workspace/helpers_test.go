@@ -3,7 +3,7 @@
 // Package workspace builds whole workspaces from nothing, which takes minutes:
 //
 //	go test -timeout=60m -tags=workspace ./tests/workspace
-//	go test -timeout=60m -tags=workspace ./tests/workspace -run='^$' -bench=. -benchtime=3x
+//	go test -timeout=60m -tags=workspace ./tests/workspace -run='^$' -bench=. -benchtime=1x
 package workspace
 
 import (
