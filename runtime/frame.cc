@@ -82,11 +82,16 @@ Value run_protected(Frame& frame, Copy typed, Copy generic, REnv* target) {
 Value run_catching_return(Frame& frame, Copy generic, REnv* target) {
   if (!target) return generic(frame);
   Run run{frame, nullptr, generic, true};
+  // To the unwinder undef means that something was thrown, so a hand-back is noted in `run`.
   auto once = [](void* data) {
-    return mrb_value{static_cast<Run*>(data)->generic(static_cast<Run*>(data)->frame)};
+    Run& run = *static_cast<Run*>(data);
+    Value result = run.generic(run.frame);
+    run.in_generic = result != kUndef;
+    return mrb_value{or_nil(result)};
   };
   target->heap = nullptr;  // Another `return` may pass by before the environment is built.
-  return without_arena([&](mrb_state* mrb) { return mrb_vm_catch_return(mrb, target, once, &run); });
+  Value result = without_arena([&](mrb_state* mrb) { return mrb_vm_catch_return(mrb, target, once, &run); });
+  return run.in_generic ? result : kUndef;
 }
 
 Value run_pieces(Frame& frame, const Copy* pieces) {

@@ -109,3 +109,14 @@ class Integer
   def -(other) = :minus
 end
 check("operator redefined") { (1..2).map { |n| n - 1 } }
+
+# The generic copy hands a loop back while it is catching a block's `return`.
+def handed_back(shifts)
+  results = []
+  i = -1
+  results << (64 >> shifts[i]) while (i += 1) < shifts.size
+  results.each { |result| return results if result == 1 }
+  :none
+end
+
+p handed_back([1, -1, -2, 6]), handed_back([-1, 2])
