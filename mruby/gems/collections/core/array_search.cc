@@ -261,11 +261,21 @@ bool intersects(mrb_state* mrb, mrb_value self, mrb_value other) {
 
 }  // namespace
 
-bool arrays_eql(mrb_state* mrb, mrb_value a, mrb_value b) { return is_eql(mrb, a, b); }
+bool arrays_eql(mrb_state* mrb, mrb_value a, mrb_value b) {
+  bool same = mrb_array_p(b) && length(a) == length(b);
+  for (mrb_int i = 0; same && i < length(a); i++) same = identical(elements(a)[i], elements(b)[i]);
+  return same || is_eql(mrb, a, b);
+}
 
 mrb_value array_hash(mrb_state* mrb, mrb_value self) {
   uint64_t hash = length(self);
   mrb_int hashed = 0;
+  // Most Arrays that are keys hold only immediate values, which run no code and close no cycle.
+  for (; hashed < length(self) && mrb_immediate_p(elements(self)[hashed]); hashed++) {
+    hash = combine(hash, mix(elements(self)[hashed].w));
+  }
+  if (hashed == length(self)) return hash_result(hash);
+  hash = length(self), hashed = 0;
   first_difference(mrb, MRB_SYM(hash), self, self, [&](mrb_value element, mrb_value) {
     hash = combine(hash, hash_of(mrb, element));
     hashed++;
