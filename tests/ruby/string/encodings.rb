@@ -64,3 +64,5 @@ rest = long.dup
 pieces = []
 pieces << rest.slice!(0, rest.index(" ") + 1) while rest.include?(" ")
 p [pieces.size, pieces[400], rest, long[-1], long[-2, 1], long[-3, 0], long[-3, 9], "é"[-2], long[-1602..-1604], long[-1603]]
+
+p ["ab\x02\xA9", "\xA9\xA9", "aé\xA9", "a\xE3\x81", "aé", "a\xA9".b].map(&:chop)

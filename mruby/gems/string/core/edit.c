@@ -196,7 +196,9 @@ static mrb_int chomped_length(mrb_state *mrb, mrb_value self) {
 static mrb_int chopped_length(mrb_value self) {
   mrb_int len = RSTRING_LEN(self);
   if (len == 0 || RSTRING_PTR(self)[len - 1] == '\n') return without_newline(RSTRING_PTR(self), len);
-  return str_char_start(self, len - 1);
+  // As in CRuby, stray continuation bytes go with whatever is before them.
+  while (len > 1 && str_utf8_p(self) && (RSTRING_PTR(self)[len - 1] & 0xc0) == 0x80) len--;
+  return len - 1;
 }
 
 static mrb_value str_chomp(mrb_state *mrb, mrb_value self) {
