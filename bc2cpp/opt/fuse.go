@@ -30,10 +30,7 @@ func (in *inliner) fuse(second *ir.Value) bool {
 	} else {
 		rely(ir.EnumeratorKind, second.Name, "each")
 	}
-	redefined := func(a ir.Assumption) bool {
-		method := in.Lookup(in.Named(a.Kind.String()), a.Name)
-		return method == nil || !method.Builtin
-	}
+	redefined := func(a ir.Assumption) bool { return !in.intact(a.Kind, a.Name) }
 	if slices.ContainsFunc(t.alongside, redefined) || !blockInlines(block.Aux.(*ir.Body), second.Block) || body.Func.Size() > in.budget {
 		return false
 	}

@@ -136,9 +136,9 @@ func (s *specialiser) builtin(kind ir.Kind, names ...string) {
 }
 
 // intact reports whether the program leaves methods of a core class alone, as far as can be seen.
-func (s *specialiser) intact(kind ir.Kind, names ...string) bool {
+func (fn *function) intact(kind ir.Kind, names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
-		method := s.Lookup(s.Named(kind.String()), name)
+		method := fn.Lookup(fn.Named(kind.String()), name)
 		return method == nil || !method.Builtin
 	})
 }

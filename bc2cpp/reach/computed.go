@@ -84,11 +84,11 @@ func (s *search) needOf(v *ir.Value, body *ir.Body) need {
 }
 
 func (s *search) needOfSend(v *ir.Value) need {
-	r, call := reflectors[v.Name], v.Aux.(*ir.Call)
+	r, call := reflectors[v.Name], v.Call()
 	if r.names == nil || call.Splat {
 		return r.need
 	}
-	args, block := v.Args[1:len(v.Args)-2], v.Args[len(v.Args)-2]
+	args, block := v.Arguments(), v.BlockArgument()
 	hasBlock := block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].Op == ir.Const
 	result := nothing
 	for _, arg := range r.names(args, hasBlock) {
@@ -104,7 +104,7 @@ func (s *search) needOfName(v *ir.Value, unknown need) need {
 	case ir.Symbol:
 		name = string(literal)
 	case string:
-		if v.Op != ir.NewString && v.Op != ir.Literal || v.Op == ir.NewString && v.Block.Func.Uses()[v.ID] > 1 {
+		if v.Op != ir.NewString && v.Op != ir.Literal || v.Op == ir.NewString && s.usesOf(v) > 1 {
 			return unknown // Another use may change it.
 		}
 		name = literal
@@ -115,6 +115,15 @@ func (s *search) needOfName(v *ir.Value, unknown need) need {
 		s.mention(part)
 	}
 	return reflectors[name].need
+}
+
+// usesOf counts once per function, which may hold thousands of literals.
+func (s *search) usesOf(v *ir.Value) int {
+	f := v.Block.Func
+	if s.uses[f] == nil {
+		s.uses[f] = f.Uses()
+	}
+	return s.uses[f][v.ID]
 }
 
 // needOfBlock judges the x of `&x`, which calls a method if it is a Symbol.
@@ -130,7 +139,7 @@ func (s *search) needOfBlock(v *ir.Value, seen map[*ir.Value]bool) need {
 	case ir.Const:
 		return s.needOfName(v, nothing)
 	case ir.Send:
-		if v.Aux.(*ir.Call).Private && v.Name == "method" && len(v.Args) == 4 {
+		if v.Call().Private && v.Name == "method" && len(v.Arguments()) == 1 {
 			return nothing
 		}
 	case ir.Phi:

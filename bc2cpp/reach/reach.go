@@ -45,13 +45,14 @@ type search struct {
 	aliases map[string][]string   // from a new name in core Ruby to the old ones
 	stores  map[*ir.Variable][]*ir.Value
 	needs   need
+	uses    map[*ir.Func][]int
 }
 
 // Find returns what a closed program does not reach. Its generated code also uses the names in `emitted`.
 func Find(library *Library, core []Unit, files []*ir.Body, emitted []string) Unreachable {
 	s := &search{
 		library: library, live: map[string]bool{}, inRuby: map[string]bool{}, waiting: map[string][]*ir.Body{},
-		aliases: map[string][]string{}, stores: map[*ir.Variable][]*ir.Value{},
+		aliases: map[string][]string{}, stores: map[*ir.Variable][]*ir.Value{}, uses: map[*ir.Func][]int{},
 	}
 	s.reach("")
 	for _, name := range emitted {
@@ -62,12 +63,12 @@ func Find(library *Library, core []Unit, files []*ir.Body, emitted []string) Unr
 		file.Walk(s.visit)
 	}
 	gems := s.load(core)
+	if s.needs == everything {
+		return Unreachable{}
+	}
 	var result Unreachable
 	for _, gem := range gems {
 		result.Gems = append(result.Gems, gem.Start)
-	}
-	if s.needs == everything {
-		return Unreachable{}
 	}
 	for _, symbol := range slices.Sorted(maps.Keys(library.Functions)) {
 		if !slices.ContainsFunc(library.Functions[symbol], func(name string) bool { return s.live[name] }) {
