@@ -13,5 +13,3 @@ REPLACES = [
     "src/numops.c",
     "src/readfloat.c",
 ]
-
-LIBRARIES = ["libtommath"]

@@ -49,7 +49,7 @@ double nonzero_divisor(mrb_state* mrb, mrb_value y) {
 
 mrb_value floor_divide(mrb_state* mrb, mrb_value x, mrb_value y) {
   Kind kind = common_kind(x, y);
-  if (kind == Kind::kInteger) return int_divide(mrb, x, y).quotient;
+  if (kind == Kind::kInteger) return int_quotient(mrb, x, y);
   if (kind > Kind::kFloat) return coerce_and_send(mrb, x, MRB_SYM(div), y);
   if (kind == Kind::kFloat) nonzero_divisor(mrb, y);
   return round_to_integer(mrb, divide(mrb, x, y), Rounding::kFloor);
@@ -57,7 +57,7 @@ mrb_value floor_divide(mrb_state* mrb, mrb_value x, mrb_value y) {
 
 mrb_value modulo(mrb_state* mrb, mrb_value x, mrb_value y) {
   Kind kind = common_kind(x, y);
-  if (kind == Kind::kInteger) return int_divide(mrb, x, y).remainder;
+  if (kind == Kind::kInteger) return int_modulo(mrb, x, y);
   if (kind > Kind::kFloat) return coerce_and_send(mrb, x, MRB_OPSYM(mod), y);
   if (kind == Kind::kRational || is_rational(x))
     return subtract(mrb, x, multiply(mrb, y, floor_divide(mrb, x, y)));
@@ -234,7 +234,7 @@ mrb_value multiply(mrb_state* mrb, mrb_value x, mrb_value y) {
 mrb_value divide(mrb_state* mrb, mrb_value x, mrb_value y) {
   switch (common_kind(x, y)) {
     case Kind::kInteger:
-      return int_divide(mrb, x, y).quotient;
+      return int_quotient(mrb, x, y);
     case Kind::kRational:
       return rational_divide(mrb, x, y);
     case Kind::kFloat:

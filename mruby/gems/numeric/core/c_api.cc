@@ -96,7 +96,7 @@ mrb_value mrb_bint_add_ii(mrb_state* mrb, mrb_int x, mrb_int y) { return from_wi
 mrb_value mrb_bint_sub_ii(mrb_state* mrb, mrb_int x, mrb_int y) { return from_wide(mrb, __int128{x} - y); }
 mrb_value mrb_bint_mul_ii(mrb_state* mrb, mrb_int x, mrb_int y) { return from_wide(mrb, __int128{x} * y); }
 mrb_value mrb_bint_mod(mrb_state* mrb, mrb_value x, mrb_value y) {
-  return int_divide(mrb, x, to_integer(mrb, y)).remainder;
+  return int_modulo(mrb, x, to_integer(mrb, y));
 }
 mrb_value mrb_bint_rem(mrb_state* mrb, mrb_value x, mrb_value y) {
   return int_divide_truncating(mrb, x, to_integer(mrb, y)).remainder;

@@ -105,26 +105,30 @@ mrb_value int_subtract(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_multiply(mrb_state* mrb, mrb_value x, mrb_value y);
 Division int_divide_truncating(mrb_state* mrb, mrb_value x, mrb_value y);
 Division int_divide(mrb_state* mrb, mrb_value x, mrb_value y);
+mrb_value int_quotient(mrb_state* mrb, mrb_value x, mrb_value y);
+mrb_value int_modulo(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_and(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_or(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_xor(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_shift(mrb_state* mrb, mrb_value x, mrb_int left);
 mrb_value int_low_part(mrb_state* mrb, mrb_value x, mrb_int bits);
-mrb_value int_power_modulo(mrb_state* mrb, mrb_value base, mrb_value exponent, mrb_value modulus);
 inline mrb_value int_negate(mrb_state* mrb, mrb_value x) { return int_subtract(mrb, fixnum(0), x); }
 inline mrb_value int_abs(mrb_state* mrb, mrb_value x) { return int_sign(x) < 0 ? int_negate(mrb, x) : x; }
 inline bool int_odd(mrb_value x) { return int_low_bits(x) & 1; }
 
 // integer_algorithms.cc
 mrb_value int_power(mrb_state* mrb, mrb_value base, mrb_value exponent);
+mrb_value int_power_modulo(mrb_state* mrb, mrb_value base, mrb_value exponent, mrb_value modulus);
 mrb_value int_gcd(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_lcm(mrb_state* mrb, mrb_value x, mrb_value y);
 mrb_value int_sqrt(mrb_state* mrb, mrb_value x);
 double int_ratio(mrb_state* mrb, mrb_value x, mrb_value y);
-mrb_value int_digits(mrb_state* mrb, mrb_value x, mrb_value base);
 inline mrb_value power_of_ten(mrb_state* mrb, mrb_value exponent) {
   return int_power(mrb, fixnum(10), exponent);
 }
+
+// integer_digits.cc
+mrb_value int_digits(mrb_state* mrb, mrb_value x, mrb_value base);
 
 // arithmetic.cc: the operators, for operands of any class.
 constexpr int kUnordered = -2;
