@@ -45,19 +45,29 @@ time("IO#print") { sink.print(small, " ") }
 time("Time.now") { Time.now.to_f }
 time("Time#strftime") { Time.at(small).utc.strftime("%Y-%m-%d %H:%M:%S") }
 
-[200, 5000, 300_000].each do |bits|
+[100, 200, 1000, 5000, 300_000].each do |bits|
   x = 3**(bits * 100 / 158)
   y = 7**(bits * 100 / 281)
   product = x * y + 1
   text = x.to_s
+  hex = x.to_s(16)
+  exponent = bits > 5000 ? 65_537 : x
 
   time("Integer#+ bits", bits) { x + y }
   time("Integer#* bits", bits) { x * y }
+  time("Integer#**2 bits", bits) { x**2 }
   time("Integer#* word bits", bits) { x * 1_000_003 }
   time("Integer#/ bits", bits) { product / y }
+  time("Integer#% bits", bits) { product % y }
+  time("Integer#/ word bits", bits) { x / 1_000_003 }
   time("Integer#% word bits", bits) { x % 1_000_003 }
   time("Integer#>> bits", bits) { x >> 70 }
   time("Integer#^ bits", bits) { x ^ y }
   time("Integer#to_s bits", bits) { x.to_s }
+  time("Integer#to_s(16) bits", bits) { x.to_s(16) }
   time("String#to_i bits", bits) { text.to_i }
+  time("String#hex bits", bits) { hex.hex }
+  time("Integer#pow bits", bits) { x.pow(exponent, y) }
+  time("Integer#gcd bits", bits) { x.gcd(y) }
+  time("Integer.sqrt bits", bits) { Integer.sqrt(x) }
 end

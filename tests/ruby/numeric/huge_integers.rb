@@ -73,6 +73,7 @@ pairs("pow", [[1, 1], [3, 1], [1, 2], [3, 3], [9, 4], [8, 8]]) do |x, y|
   [0, 1, 2, 65_537, random_bits(90), runs(700)].map { |n| [x.pow(n, y), (-x).pow(n, -y)] }
 end
 pairs("pow", around(28, 160, 200)) { |x, y| x.pow(RANDOM.rand(3000), y) }
+p [1, 5, 64, 65, 300].map { |twos| digest([6, 7].map { |base| base.pow(random_bits(100), random_bits(150) << twos) }) }
 p 3.pow(2**2203 - 2, 2**2203 - 1), 6.pow(500, 3**200), 5.pow(2**5000 + 12_345, 2**130 - 5)
 
 pairs("gcd", SHORT + [[30, 30], [30, 3], *around(400), [900, 450], [1700, 1700]]) do |x, y|

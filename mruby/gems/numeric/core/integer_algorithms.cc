@@ -60,6 +60,40 @@ Limb power_modulo_limb(Limb base, const View& exponent, Limb modulus) {
   return product;
 }
 
+// The modulus is positive, and the exponent too.
+mrb_value power_by_limbs(mrb_state* mrb, mrb_value base, mrb_value exponent, mrb_value modulus) {
+  View x(int_modulo(mrb, base, modulus)), count(exponent), limit(modulus);
+  if (limit.size == 1)
+    return int_from_magnitude(mrb, power_modulo_limb(x.limbs[0], count, limit.limbs[0]), false);
+  RBigint* out = new_bigint(mrb, limit.size);
+  x.widen(out->limbs, limit.size);
+  Workspace space(mrb);
+  natural::power_modulo(space, out->limbs, out->limbs, count.limbs, count.size, limit.limbs, limit.size);
+  return finish(mrb, out, false);
+}
+
+// The same modulo odd * 2**twos, from the powers modulo each factor, neither of which needs division.
+mrb_value power_by_factors(mrb_state* mrb, mrb_value base, mrb_value exponent, mrb_value odd, mrb_int twos) {
+  mrb_value even = int_shift(mrb, fixnum(1), twos), first = power_by_limbs(mrb, base, exponent, odd);
+  // From that exponent on, the powers repeat with that period.
+  if (int_compare(exponent, even) > 0) exponent = int_add(mrb, int_low_part(mrb, exponent, twos), even);
+  mrb_value second = power_by_limbs(mrb, base, exponent, even), inverse = fixnum(1);
+  auto product = [&](mrb_value x, mrb_value y, mrb_int bits) {
+    return int_low_part(mrb, int_multiply(mrb, x, y), bits);
+  };
+  for (mrb_int bits = 1; bits < twos; bits *= 2)
+    inverse = product(inverse, int_subtract(mrb, fixnum(2), product(inverse, odd, 2 * bits)), 2 * bits);
+  return int_add(mrb, first,
+                 int_multiply(mrb, odd, product(int_subtract(mrb, second, first), inverse, twos)));
+}
+
+mrb_int trailing_zeros(mrb_value nonzero) {
+  View x(nonzero);
+  size_t i = 0;
+  while (!x.limbs[i]) i++;
+  return 64 * i + __builtin_ctzll(x.limbs[i]);
+}
+
 }  // namespace
 
 // The exponent is not negative.
@@ -72,7 +106,7 @@ mrb_value int_power(mrb_state* mrb, mrb_value base, mrb_value exponent) {
   }
   mrb_int count = mrb_fixnum(exponent);
   // Factors of two are a shift.
-  int twos = int_low_bits(base) ? __builtin_ctzll(int_low_bits(base)) : 64;
+  mrb_int twos = trailing_zeros(base);
   base = int_shift(mrb, base, -twos);
   mrb_value result = base;
   int arena = mrb_gc_arena_save(mrb);
@@ -86,18 +120,13 @@ mrb_value int_power(mrb_state* mrb, mrb_value base, mrb_value exponent) {
 
 // The exponent is not negative.
 mrb_value int_power_modulo(mrb_state* mrb, mrb_value base, mrb_value exponent, mrb_value modulus) {
-  View x(int_modulo(mrb, base, int_abs(mrb, modulus))), count(exponent), limit(modulus);
-  if (count.size == 0) return int_modulo(mrb, fixnum(1), modulus);
-  RBigint* out = new_bigint(mrb, limit.size);
-  if (limit.size == 1) {
-    out->limbs[0] = power_modulo_limb(x.limbs[0], count, limit.limbs[0]);
-  } else {
-    Workspace space(mrb);
-    x.widen(out->limbs, limit.size);
-    natural::power_modulo(space, out->limbs, out->limbs, count.limbs, count.size, limit.limbs, limit.size);
-  }
-  mrb_value result = finish(mrb, out, false);
-  return limit.negative ? int_modulo(mrb, result, modulus) : result;
+  if (is_fixnum(exponent, 0) || is_fixnum(modulus, 0)) return int_modulo(mrb, fixnum(1), modulus);
+  mrb_value size = int_abs(mrb, modulus);
+  mrb_int twos = trailing_zeros(size);
+  mrb_value result = twos && int_magnitude_bits(size) > 64 && int_magnitude_bits(exponent) > 32
+                         ? power_by_factors(mrb, base, exponent, int_shift(mrb, size, -twos), twos)
+                         : power_by_limbs(mrb, base, exponent, size);
+  return int_sign(modulus) < 0 ? int_modulo(mrb, result, modulus) : result;
 }
 
 mrb_value int_gcd(mrb_state* mrb, mrb_value x, mrb_value y) {

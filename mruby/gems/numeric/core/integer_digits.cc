@@ -1,11 +1,19 @@
 // Integers to and from digits and text.
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "bigint.h"
 
 namespace numeric {
 namespace {
+
+// In a table, since a branch between digits and letters cannot be predicted.
+constexpr auto kDigitValues = [] {
+  std::array<uint8_t, 256> values = {};
+  for (int c = 0; c < 256; c++) values[c] = ISDIGIT(c) ? c - '0' : ISALPHA(c) ? (c | 0x20) - 'a' + 10 : 36;
+  return values;
+}();
 
 // The longest run of digits in a base that a limb holds. It acts as one digit of base `unit`.
 struct Run {
@@ -109,7 +117,7 @@ mrb_value mrb_bint_new_str(mrb_state* mrb, const char* text, mrb_int length, mrb
   bool negative = signed_base < 0;
   const char* end = text + length;
   if (text < end && (*text == '-' || *text == '+')) negative |= *text++ == '-';
-  auto value_of = [](char c) { return ISDIGIT(c) ? c - '0' : ISALPHA(c) ? (c | 0x20) - 'a' + 10 : 36; };
+  auto value_of = [](unsigned char c) { return kDigitValues[c]; };
   mrb_int digits = 0;
   for (const char* c = text; c < end && (*c == '_' || value_of(*c) < base); c++) digits += *c != '_';
   if (digits == 0) return fixnum(0);

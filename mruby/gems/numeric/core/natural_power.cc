@@ -9,6 +9,34 @@ namespace {
 // Montgomery's reduction is quadratic, so from this size division is quicker.
 constexpr size_t kDivisionSize = 160;
 
+// Montgomery's product for a few limbs, which stay in registers.
+template <size_t size>
+void multiply_short(Limb* out, const Limb* x, const Limb* y, const Limb* modulus, Limb factor) {
+  Limb sum[size + 1] = {};
+#pragma GCC unroll 4
+  for (size_t i = 0; i < size; i++) {
+    Limb multiple = 0, carry = 0, other_carry = 0;
+    auto step = [](Limb a, Limb b, Limb& limb, Limb& carry) {
+      uint128 product = uint128{a} * b;
+      Limb high = high_half(product) + __builtin_add_overflow(Limb(product), limb, &limb);
+      carry = high + __builtin_add_overflow(limb, carry, &limb);
+    };
+#pragma GCC unroll 4
+    for (size_t j = 0; j < size; j++) {
+      Limb limb = sum[j];
+      step(x[j], y[i], limb, carry);
+      if (j == 0) multiple = limb * factor;
+      step(modulus[j], multiple, limb, other_carry);
+      if (j > 0) sum[j - 1] = limb;
+    }
+    Limb overflow = __builtin_add_overflow(carry, sum[size], &carry);
+    sum[size] = overflow + __builtin_add_overflow(carry, other_carry, &sum[size - 1]);
+  }
+#pragma GCC unroll 4
+  for (size_t j = 0; j < size; j++) out[j] = sum[j];
+  if (sum[size]) subtract(out, out, size, modulus, size);
+}
+
 // Residues modulo a number. Those of an odd one are kept multiplied by 2**(64 * size).
 class Ring {
  public:
@@ -43,6 +71,9 @@ class Ring {
   }
 
   void multiply(Limb* out, const Limb* x, const Limb* y) {
+    if (factor_ && size_ == 2) return multiply_short<2>(out, x, y, modulus_, factor_);
+    if (factor_ && size_ == 3) return multiply_short<3>(out, x, y, modulus_, factor_);
+    if (factor_ && size_ == 4) return multiply_short<4>(out, x, y, modulus_, factor_);
     natural::multiply(space_, product_, x, size_, y, size_);
     if (factor_) return reduce_from_below(out, product_, modulus_, size_, factor_);
     if (!power_of_two_) return divisor_.divide(quotient_, out, product_, 2 * size_);
