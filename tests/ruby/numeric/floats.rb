@@ -37,3 +37,6 @@ srand(7)
 p [rand, rand(10), rand(1..6), rand(3...3), %w[a b c].sample, srand(1)]
 try { Random.rand(0) }
 try { [1, 2].shuffle(random: "a") }
+
+text = Class.new { def to_str = "1.5" }
+p Float(text.new, exception: false), Float(Class.new(text) { def to_f = 2.5 }.new)

@@ -178,7 +178,6 @@ mrb_value kernel_float(mrb_state* mrb, mrb_value x) {
   if (mrb_float_p(x)) return x;
   if (is_builtin_real(x)) return mrb_float_value(mrb, to_double(mrb, x));
   refuse_nil(mrb, x, "Float");
-  x = as_text(mrb, x);
   if (mrb_string_p(x)) return mrb_float_value(mrb, mrb_str_to_dbl(mrb, x, TRUE));
   return convert(mrb, x, MRB_SYM(to_f), Kind::kFloat);
 }
