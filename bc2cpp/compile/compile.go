@@ -2,15 +2,12 @@
 package compile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"hash/fnv"
 	"io"
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/emit"
-	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/opt"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/prove"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/world"
@@ -55,9 +52,6 @@ func NewCache(bytes int) *Cache { return prove.NewCache(bytes) }
 // Require is a call that loads a file.
 type Require = world.Require
 
-// smallProgram is the size, in values, below which one shard compiles sooner than several.
-const smallProgram = 1500
-
 // Switches lists the names that Input.Disable takes.
 func Switches() []string { return opt.Switches() }
 
@@ -84,7 +78,15 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 	default:
 		w = world.Build(core, files, files[program.Main])
 	}
-	analysis, err := prove.Analyse(ctx, w, files, prove.Options{Library: in.Init != "", Cache: in.Cache, NoPromises: slices.Contains(in.Disable, opt.IvarProof)})
+	found, err := search(in, core, files)
+	if err != nil {
+		return nil, err
+	}
+	options := prove.Options{Library: in.Init != "", Cache: in.Cache, NoPromises: slices.Contains(in.Disable, opt.IvarProof)}
+	if found != nil {
+		options.Unused = found.Unused()
+	}
+	analysis, err := prove.Analyse(ctx, w, files, options)
 	if err != nil {
 		return nil, err
 	}
@@ -101,47 +103,6 @@ func Compile(ctx context.Context, in Input) ([][]byte, error) {
 			out[i] = shard.Bytes()
 		}
 	}
-	overrides, err := dropUnreachable(in, core, files, shards)
-	return append(out, append(emit.Data(program, slices.DeleteFunc(shards, (*emit.Shard).Empty)), overrides...)), err
-}
-
-func emitAll(ctx context.Context, in Input, files []*ir.Body, analysis *prove.Analysis) ([]*emit.Shard, error) {
-	var roots []*ir.Body
-	size := 0
-	for _, file := range files {
-		file.Walk(func(body *ir.Body) {
-			if size += body.Func.Size(); body.Kind != ir.BlockBody {
-				roots = append(roots, body)
-			}
-		})
-	}
-	shards := make([]*emit.Shard, max(in.Shards, 1))
-	for i := range shards {
-		shards[i] = emit.NewShard(fmt.Sprintf("%s_shard%d", cmp.Or(in.Init, "main"), i), analysis, in.LineDirectives)
-	}
-	options := opt.Options{Disabled: in.Disable, Verify: in.Verify, Check: in.Check, Explain: in.Explain}
-	options.Observe = func(pass string, f *ir.Func) {
-		if f.Body.Label == in.Dump {
-			_, _ = fmt.Fprintf(in.Log, "after %s: %s\n", pass, f)
-		}
-	}
-	for _, root := range roots {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		units, err := opt.Optimise(root, analysis, options)
-		if err != nil {
-			return nil, err
-		}
-		hash := fnv.New32a()
-		hash.Write([]byte(root.Name))
-		shard := shards[hash.Sum32()>>8%uint32(len(shards))]
-		if size < smallProgram {
-			shard = shards[0]
-		}
-		for _, unit := range units {
-			shard.Add(unit)
-		}
-	}
-	return shards, nil
+	shards = slices.DeleteFunc(shards, (*emit.Shard).Empty)
+	return append(out, append(emit.Data(program, shards), overrides(found, shards)...)), nil
 }

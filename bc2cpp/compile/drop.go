@@ -9,8 +9,8 @@ import (
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
 )
 
-// dropUnreachable returns the C++ that lets the linker drop what only code that is not in the program could run.
-func dropUnreachable(in Input, core, files []*ir.Body, shards []*emit.Shard) ([]byte, error) {
+// search follows the names of a program. It returns nil if nothing may be dropped.
+func search(in Input, core, files []*ir.Body) (*reach.Search, error) {
 	if in.Droppable == nil || in.Open || in.Init != "" {
 		return nil, nil
 	}
@@ -22,9 +22,17 @@ func dropUnreachable(in Input, core, files []*ir.Body, shards []*emit.Shard) ([]
 	for i, top := range core {
 		units[i] = reach.Unit{Name: in.Core[i].Name, Top: top}
 	}
+	return reach.Find(&library, units, files), nil
+}
+
+// overrides returns the C++ that lets the linker drop what only code that is not in the program could run.
+func overrides(found *reach.Search, shards []*emit.Shard) []byte {
+	if found == nil {
+		return nil
+	}
 	var emitted []string
 	for _, shard := range shards {
 		emitted = append(emitted, shard.Names()...)
 	}
-	return emit.Overrides(reach.Find(&library, units, files, emitted)), nil
+	return emit.Overrides(found.Finish(emitted))
 }

@@ -46,15 +46,15 @@ func liftAll(in Input) (core, files []*ir.Body, err error) {
 		OwnCall:   mentioned.any(singletonCall) || mentioned.any("Proc") && mentioned.any(namedCall),
 		Protected: in.Open || mentioned.any("protected"),
 	}
-	for i, source := range in.Sources {
-		options.Identity, options.File, options.Main = in.Init+" "+source.Name, source.Name, source.Name == in.Main
-		file, err := lift.File(ireps[i], options)
-		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", source.Name, err)
+	files = make([]*ir.Body, len(in.Sources))
+	return core, files, inParallel(len(files), func(i int) (err error) {
+		name, options := in.Sources[i].Name, options
+		options.Identity, options.File, options.Main = in.Init+" "+name, name, name == in.Main
+		if files[i], err = lift.File(ireps[i], options); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		files = append(files, file)
-	}
-	return core, files, nil
+		return nil
+	})
 }
 
 // mentions is the set of names that a program's code holds.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
@@ -16,6 +17,35 @@ func (s *Shard) refersTo(body *ir.Body) {
 	if body.Core {
 		s.coreMethods = append(s.coreMethods, body.Root().Label)
 	}
+}
+
+// NeedsCode reports whether the shards use more of a method or class body than AddDropped prints. Typed code may
+// hold a guess at a call that cannot happen.
+func NeedsCode(shards []*Shard, root *ir.Body) bool {
+	var declarations []string
+	root.Walk(func(body *ir.Body) {
+		if body.Root() != root {
+			return
+		}
+		if declarations = append(declarations, signature(body)); body.Kind != ir.MethodBody {
+			declarations = append(declarations, "extern const mrb_body "+body.Name+"_body", "extern RB_PER_STATE Value "+body.Name+"_proc")
+		}
+	})
+	return slices.ContainsFunc(shards, func(s *Shard) bool {
+		return slices.ContainsFunc(declarations, func(declaration string) bool { return s.declarations[declaration] })
+	})
+}
+
+// AddDropped prints what reflection sees of a method that nothing can call.
+func (s *Shard) AddDropped(method *ir.Body) {
+	if hasHome(method) {
+		fmt.Fprintf(&s.code, "RB_PER_STATE Value %s;\n", s.home(method))
+	}
+	s.declarations["mrb_value enter_dropped(mrb_state*, const mrb_call*)"] = true
+	s.body(method)
+	fmt.Fprintf(&s.code, "const mrb_body %s_body = {enter_dropped, nullptr, -1, %#x, %#x, %s, %s, sites + %d};\n",
+		method.Name, method.Aspec, method.RequiredKeywords, quote(strings.Join(method.Keywords, " ")),
+		quote(strings.Join(method.Locals, " ")), s.site(&ir.Pos{Body: method, Line: method.Line}, method))
 }
 
 // Overrides returns definitions that displace mruby's weak ones, and so leave them to the linker to discard.

@@ -3,6 +3,7 @@ package prove
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
@@ -35,6 +36,7 @@ type Options struct {
 	Library    bool   // any method may be called from outside
 	Cache      *Cache // may be nil
 	NoPromises bool
+	Unused     map[*ir.Body]bool // what nothing can call
 
 	reorder func([]*Instance) // lets a test choose the order of a round
 }
@@ -114,7 +116,7 @@ func Analyse(ctx context.Context, w *world.World, files []*ir.Body, options Opti
 	// What nothing was seen to call may still be called, by C or by a computed name.
 	for _, file := range files {
 		file.Walk(func(body *ir.Body) {
-			if method := w.MethodOf(body); body.Kind == ir.MethodBody && method != nil && (a.Library || len(a.byBody[body]) == 0) {
+			if method := w.MethodOf(body); body.Kind == ir.MethodBody && method != nil && !a.Unused[body] && (a.Library || len(a.byBody[body]) == 0) {
 				a.callFromOutside(method, a.Library || slices.Contains(callbacks, method.Name))
 			}
 		})
@@ -130,7 +132,27 @@ func Analyse(ctx context.Context, w *world.World, files []*ir.Body, options Opti
 	if !a.NoPromises {
 		a.makePromises(files)
 	}
+	a.settleWorld()
 	return a, nil
+}
+
+// settleWorld has the world work out now what it would on first being asked, so that forks only read it.
+func (a *Analysis) settleWorld() {
+	for _, class := range slices.Clone(a.AllClasses()) {
+		a.Meta(class).Ivars()
+		class.Ivars()
+		class.Initialises("")
+	}
+}
+
+// Fork returns a finished analysis for another goroutine to ask. It has its own copy of each table that a
+// question may add to, so a Type from one fork means nothing to another.
+func (a *Analysis) Fork() *Analysis {
+	fork := *a
+	fork.sets = sets{maps.Clone(a.interned), map[[2]*objectSet]*objectSet{}}
+	fork.objects, fork.code = maps.Clone(a.objects), maps.Clone(a.code)
+	fork.lookups, fork.uses = map[lookupKey]*world.Method{}, map[*ir.Func][]int{}
+	return &fork
 }
 
 func newStep(in *Instance) *step {

@@ -1,4 +1,5 @@
-// Package reach finds the parts of mruby that a program cannot run, so that the linker may drop them.
+// Package reach finds what a program cannot run: its own methods, which need no code, and the parts of mruby
+// that the linker may drop.
 //
 // It goes by names alone. A dropped method stays in its class's table, so only a call could tell; a
 // dropped gem leaves no trace, so a program that lists constants or methods keeps them all.
@@ -31,47 +32,76 @@ type Unit struct {
 	Top  *ir.Body
 }
 
-// Unreachable is what a program can do without.
+// Unreachable is the part of mruby that a program can do without.
 type Unreachable struct {
 	Functions, Gems []string   // weak symbols
 	Methods         []*ir.Body // of core Ruby
 }
 
-type search struct {
-	library *Library
-	live    map[string]bool
-	inRuby  map[string]bool       // the live names that Ruby code mentions
-	waiting map[string][]*ir.Body // core methods whose name is not live yet
-	aliases map[string][]string   // from a new name in core Ruby to the old ones
-	stores  map[*ir.Variable][]*ir.Value
-	needs   need
-	uses    map[*ir.Func][]int
+// Search follows names through a closed program.
+type Search struct {
+	library  *Library
+	unloaded []Unit
+	unneeded []Gem
+	live     map[string]bool
+	patterns []pattern             // every name that fits one is live
+	inRuby   map[string]bool       // the names that Ruby code mentions
+	waiting  map[string][]*ir.Body // methods whose name is not live yet
+	aliases  map[string][]string   // from a new name in core Ruby to the old ones
+	stores   map[*ir.Variable][]*ir.Value
+	needs    need
+	uses     map[*ir.Func][]int
+	unused   map[*ir.Body]bool
 }
 
-// Find returns what a closed program does not reach. Its generated code also uses the names in `emitted`.
-func Find(library *Library, core []Unit, files []*ir.Body, emitted []string) Unreachable {
-	s := &search{
-		library: library, live: map[string]bool{}, inRuby: map[string]bool{}, waiting: map[string][]*ir.Body{},
-		aliases: map[string][]string{}, stores: map[*ir.Variable][]*ir.Value{}, uses: map[*ir.Func][]int{},
+// Find searches from the top level of each file.
+func Find(library *Library, core []Unit, files []*ir.Body) *Search {
+	s := &Search{
+		library: library, unloaded: slices.Clone(core), unneeded: slices.Clone(library.Gems),
+		live: map[string]bool{}, inRuby: map[string]bool{}, waiting: map[string][]*ir.Body{}, aliases: map[string][]string{},
+		stores: map[*ir.Variable][]*ir.Value{}, uses: map[*ir.Func][]int{}, unused: map[*ir.Body]bool{},
 	}
 	s.reach("")
+	for _, file := range files {
+		s.noteStores(file)
+		s.visitTree(file)
+	}
+	s.load()
+	if s.needs != everything {
+		s.setAsideUnused()
+	}
+	return s
+}
+
+// setAsideUnused keeps the program's waiting methods from being woken by the code that defines them.
+func (s *Search) setAsideUnused() {
+	for name, methods := range s.waiting {
+		s.waiting[name] = slices.DeleteFunc(methods, func(method *ir.Body) bool {
+			if !method.Core {
+				method.Walk(func(body *ir.Body) { s.unused[body] = true })
+			}
+			return !method.Core
+		})
+	}
+}
+
+// Unused returns the program's own methods that nothing can call, and all the bodies in them.
+func (s *Search) Unused() map[*ir.Body]bool { return s.unused }
+
+// Finish returns what can go from mruby, given that generated code also uses the names in `emitted`.
+func (s *Search) Finish(emitted []string) Unreachable {
 	for _, name := range emitted {
 		s.mention(name)
 	}
-	for _, file := range files {
-		s.noteStores(file)
-		file.Walk(s.visit)
-	}
-	gems := s.load(core)
-	if s.needs == everything {
+	if s.load(); s.needs == everything {
 		return Unreachable{}
 	}
 	var result Unreachable
-	for _, gem := range gems {
+	for _, gem := range s.unneeded {
 		result.Gems = append(result.Gems, gem.Start)
 	}
-	for _, symbol := range slices.Sorted(maps.Keys(library.Functions)) {
-		if !slices.ContainsFunc(library.Functions[symbol], func(name string) bool { return s.live[name] }) {
+	for _, symbol := range slices.Sorted(maps.Keys(s.library.Functions)) {
+		if !slices.ContainsFunc(s.library.Functions[symbol], s.isLive) {
 			result.Functions = append(result.Functions, symbol)
 		}
 	}
@@ -81,33 +111,49 @@ func Find(library *Library, core []Unit, files []*ir.Body, emitted []string) Unr
 	return result
 }
 
-// load visits the core Ruby of the gems that are needed, and returns the others.
-func (s *search) load(core []Unit) []Gem {
-	unneeded := slices.Clone(s.library.Gems)
-	core = slices.Clone(core)
-	for count := -1; count != len(unneeded); {
-		count = len(unneeded)
-		core = slices.DeleteFunc(core, func(unit Unit) bool {
-			if slices.ContainsFunc(unneeded, func(gem Gem) bool { return gem.Unit == unit.Name }) {
+// load visits the core Ruby of the gems that are needed.
+func (s *Search) load() {
+	for count := -1; count != len(s.unneeded); {
+		count = len(s.unneeded)
+		s.unloaded = slices.DeleteFunc(s.unloaded, func(unit Unit) bool {
+			if slices.ContainsFunc(s.unneeded, func(gem Gem) bool { return gem.Unit == unit.Name }) {
 				return false
 			}
 			s.noteStores(unit.Top)
-			s.visitCore(unit.Top)
+			s.visitTree(unit.Top)
 			return true
 		})
-		unneeded = slices.DeleteFunc(unneeded, func(gem Gem) bool {
+		s.unneeded = slices.DeleteFunc(s.unneeded, func(gem Gem) bool {
 			return s.needs != nothing || slices.ContainsFunc(gem.Names, func(name string) bool { return s.inRuby[name] })
 		})
 	}
-	return unneeded
 }
 
-func (s *search) mention(name string) {
+func (s *Search) isLive(name string) bool {
+	return s.live[name] || slices.ContainsFunc(s.patterns, func(p pattern) bool { return p.fits(name) })
+}
+
+// reachAll makes live each name that fits, whether it is known yet or not.
+func (s *Search) reachAll(p pattern) {
+	if slices.Contains(s.patterns, p) {
+		return
+	}
+	s.patterns = append(s.patterns, p)
+	// In order, since the order of the methods that wait under one name reaches the output.
+	names := slices.Concat(slices.Sorted(maps.Keys(s.waiting)), slices.Sorted(maps.Keys(s.aliases)), slices.Sorted(maps.Keys(s.library.Calls)))
+	for _, name := range names {
+		if p.fits(name) {
+			s.reach(name)
+		}
+	}
+}
+
+func (s *Search) mention(name string) {
 	s.inRuby[name] = true
 	s.reach(name)
 }
 
-func (s *search) reach(name string) {
+func (s *Search) reach(name string) {
 	if s.live[name] {
 		return
 	}
@@ -115,59 +161,63 @@ func (s *search) reach(name string) {
 	bodies := s.waiting[name]
 	delete(s.waiting, name)
 	for _, body := range bodies {
-		s.visitCore(body)
+		s.visitTree(body)
 	}
 	for _, next := range slices.Concat(s.aliases[name], s.library.Calls[name]) {
 		s.reach(next)
 	}
 }
 
-// visitCore visits a body of core Ruby and what is in it, but for methods that nothing calls yet.
-func (s *search) visitCore(body *ir.Body) {
+// visitTree visits a body and what is in it, but for methods that nothing calls yet.
+func (s *Search) visitTree(body *ir.Body) {
 	s.visit(body)
 	for _, child := range body.Children {
 		if child.Kind != ir.MethodBody {
-			s.visitCore(child)
+			s.visitTree(child)
 		}
 	}
 }
 
-func (s *search) visit(body *ir.Body) {
-	// Nothing uses the name that `def` gives as the value of a core class's body.
-	returnsNames := !body.Core || body.Kind != ir.ClassBody
+func (s *Search) visit(body *ir.Body) {
+	defined := map[ir.Symbol]bool{}
+	body.Func.Each(func(v *ir.Value) {
+		switch {
+		case v.Op == ir.Define:
+			if defined[ir.Symbol(v.Name)] = true; s.isLive(v.Name) {
+				s.visitTree(v.Aux.(*ir.Body))
+			} else {
+				s.waiting[v.Name] = append(s.waiting[v.Name], v.Aux.(*ir.Body))
+			}
+		case body.Core && v.Op == ir.Alias:
+			if s.aliases[v.Name] = append(s.aliases[v.Name], v.Aux.(string)); s.isLive(v.Name) {
+				s.reach(v.Aux.(string))
+			}
+		default:
+			s.visitValue(v)
+		}
+		if !body.Core || v.Op != ir.Define && v.Op != ir.Alias && !accountedFor(body.Root()) {
+			s.needs = max(s.needs, s.needOf(v, body))
+		}
+	})
 	for _, block := range body.Func.Blocks {
-		if block.Control != nil && returnsNames {
+		if block.Control == nil {
+			continue
+		}
+		// The name that `def` gives as a body's value can be called only as a computed one.
+		if name, ok := block.Control.Aux.(ir.Symbol); !ok || !defined[name] {
 			s.mentionSymbols(block.Control.Aux)
 		}
 	}
-	body.Func.Each(func(v *ir.Value) {
-		switch {
-		case body.Core && v.Op == ir.Define:
-			if method := v.Aux.(*ir.Body); s.live[v.Name] {
-				s.visitCore(method)
-			} else {
-				s.waiting[v.Name] = append(s.waiting[v.Name], method)
-			}
-		case body.Core && v.Op == ir.Alias:
-			if s.aliases[v.Name] = append(s.aliases[v.Name], v.Aux.(string)); s.live[v.Name] {
-				s.reach(v.Aux.(string))
-			}
-		case v.Op == ir.Const && !returnsNames:
-		default:
-			s.visitValue(v)
-			if !body.Core || !accountedFor(body.Root()) {
-				s.needs = max(s.needs, s.needOf(v, body))
-			}
-		}
-	})
 }
 
-func (s *search) visitValue(v *ir.Value) {
+func (s *Search) visitValue(v *ir.Value) {
 	s.mention(v.Name)
 	s.mentionSymbols(v.Aux)
 	for _, arg := range v.Args {
-		if arg.Op == ir.Const {
+		if arg.Op == ir.Const && (v.Op != ir.Send || !reflectors[v.Name].inert) {
 			s.mentionSymbols(arg.Aux)
+		} else if arg.IsSymbol() {
+			s.inRuby[string(arg.Aux.(ir.Symbol))] = true
 		}
 	}
 	switch v.Op {
@@ -178,7 +228,7 @@ func (s *search) visitValue(v *ir.Value) {
 	}
 }
 
-func (s *search) mentionSymbols(constant any) {
+func (s *Search) mentionSymbols(constant any) {
 	switch constant := constant.(type) {
 	case ir.Symbol:
 		s.mention(string(constant))

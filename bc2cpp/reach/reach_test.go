@@ -44,53 +44,97 @@ func TestWhatStays(t *testing.T) {
 	core := []Unit{{"core", liftRuby(t, coreRuby, "")}, {"socket", liftRuby(t, `"a".gsub("a", "b")`, "")}}
 	const gems, everything = "regexp socket", "collect compare pack push regexp size socket sort"
 	for source, want := range map[string]string{
-		"1":                                    "",
-		"x.length":                             "size",
-		"x.sort":                               "compare sort",
-		"x.map { 1 }":                          "collect push",
-		"x.measure":                            "size",
-		"def pack = super":                     "pack",
-		"alias other pack":                     "pack",
-		"x.each(&:pack)":                       "pack",
-		"x.send(:pack, y)":                     "pack",
-		`x.send("pack")`:                       "pack",
-		"x.inject(:pack)":                      "pack",
-		"x.inject(y) { 1 }":                    "",
-		"def f(&b) = x.each { y.each(&b) }":    "",
-		"x.each(&method(:pack))":               "pack",
-		"/a/":                                  "regexp",
-		"$~":                                   "regexp",
-		"defined?(Regexp)":                     "regexp",
-		`Object.const_get("Regexp::EXTENDED")`: "regexp",
-		`require "socket"`:                     gems,
-		`require "socket.rb"`:                  gems,
-		`autoload :X, "socket"`:                gems,
-		"x.default_proc = y":                   everything,
-		"def method(x) = y":                    everything,
-		"Object.const_get(x)":                  gems,
-		"Object.constants":                     gems,
-		"x.respond_to?(y)":                     gems,
-		"x.send(:const_get, y)":                gems,
-		"x.send(y)":                            everything,
-		"x.send(*y)":                           everything,
-		"x.send(:send, y)":                     everything,
-		`s = "p"; s << "ack"; x.send(s)`:       everything,
-		`x.method("pa#{y}")`:                   everything,
-		"x.inject(y)":                          everything,
-		"x.inject(y, &nil)":                    everything,
-		"x.each(&y)":                           everything,
-		"x.each(&:to_proc)":                    everything,
-		"def f(&b) = x.each { b = y; z(&b) }":  everything,
-		"alias call send":                      everything,
-		"def send(x) = super":                  everything,
-		"define_method(x) { super() }":         everything,
-		"x.pluck(y)":                           everything,
+		"1":                                      "",
+		"x.length":                               "size",
+		"x.sort":                                 "compare sort",
+		"x.map { 1 }":                            "collect push",
+		"x.measure":                              "size",
+		"def pack = super; pack":                 "pack",
+		"def f = x.pack.send(y)":                 "",
+		"x.respond_to?(:pack)":                   "",
+		"x.respond_to?(:gsub)":                   "regexp",
+		"def f = to_enum(__method__); f":         "",
+		`x.send("#{y}ap")`:                       "collect push regexp socket",
+		`x.send(:"so#{y}")`:                      "compare regexp socket sort",
+		`x.send("s#{y}")`:                        everything,
+		`s = "pa#{y}"; s.clear; x.send(s)`:       everything,
+		"alias other pack":                       "pack",
+		"x.each(&:pack)":                         "pack",
+		"x.send(:pack, y)":                       "pack",
+		`x.send("pack")`:                         "pack",
+		"x.inject(:pack)":                        "pack",
+		"x.inject(y) { 1 }":                      "",
+		"def f(&b) = x.each { y.each(&b) }; f":   "",
+		"x.each(&method(:pack))":                 "pack",
+		"/a/":                                    "regexp",
+		"$~":                                     "regexp",
+		"defined?(Regexp)":                       "regexp",
+		`Object.const_get("Regexp::EXTENDED")`:   "regexp",
+		`require "socket"`:                       gems,
+		`require "socket.rb"`:                    gems,
+		`autoload :X, "socket"`:                  gems,
+		"x.default_proc = y":                     everything,
+		"def method(x) = y":                      everything,
+		"Object.const_get(x)":                    gems,
+		"Object.constants":                       gems,
+		"x.respond_to?(y)":                       gems,
+		"x.send(:const_get, y)":                  gems,
+		"x.send(y)":                              everything,
+		"x.send(*y)":                             everything,
+		"x.send(:send, y)":                       everything,
+		`s = "p"; s << "ack"; x.send(s)`:         everything,
+		`x.method("pa#{y}")`:                     "pack regexp socket",
+		"x.inject(y)":                            everything,
+		"x.inject(y, &nil)":                      everything,
+		"x.each(&y)":                             everything,
+		"x.each(&:to_proc)":                      everything,
+		"def f(&b) = x.each { b = y; z(&b) }; f": everything,
+		"alias call send":                        everything,
+		"def send(x) = super; send(:a)":          everything,
+		"define_method(x) { super() }":           everything,
+		"x.pluck(y)":                             everything,
 	} {
-		found := Find(library, core, []*ir.Body{liftRuby(t, source, "main.rb")}, nil)
+		found := Find(library, core, []*ir.Body{liftRuby(t, source, "main.rb")}).Finish(nil)
 		dropped := slices.Concat(found.Functions, found.Gems, ir.Map(found.Methods, func(b *ir.Body) string { return b.Label }))
 		kept := slices.DeleteFunc(strings.Fields(everything), func(name string) bool { return slices.Contains(dropped, name) })
 		if got := strings.Join(kept, " "); got != want || slices.Contains(dropped, "to_s") {
 			t.Errorf("%s keeps %q, want %q, and drops %v", source, got, want, dropped)
+		}
+	}
+}
+
+func TestWhichOwnMethodsStay(t *testing.T) {
+	core := []Unit{{"core", liftRuby(t, coreRuby, "")}}
+	for source, want := range map[string]string{
+		"def a = b; def b = a":                                              "",
+		"def a = b; def b = 1; def c = 1; a":                                "a b",
+		"class A; def a = 1; def b = 1; end":                                "",
+		"Struct.new(:x) { def a = 1 }":                                      "",
+		"def a = (def b = 1); b":                                            "",
+		"def a = (def b = 1); a; b":                                         "a b",
+		"def a = x { b }; def b = 1":                                        "",
+		"def to_s = a; def a = 1; def compare = 1":                          "to_s a",
+		"def compare = 1; x.sort":                                           "compare",
+		"def each = 1; def size = 1; x.map":                                 "each",
+		"def a = 1; def b = 1; x.each(&:a)":                                 "a",
+		"def a = 1; def b = 1; alias c a":                                   "a",
+		`def a = 1; def b = 1; method("a").arity`:                           "a",
+		"private def a = 1; def b = 1; private :b":                          "",
+		"def a = 1; respond_to?(:a); methods":                               "",
+		"def a = send(x); def b = 1":                                        "",
+		"def a = send(x); def b = 1; a":                                     "a b",
+		`def on_a = 1; send("on_#{x}"); def on_b = c; def c = 1; def d = 1`: "on_a on_b c",
+	} {
+		file := liftRuby(t, source, "main.rb")
+		unused := Find(library, core, []*ir.Body{file}).Unused()
+		var kept []string
+		file.Walk(func(body *ir.Body) {
+			if body.Kind == ir.MethodBody && !unused[body] {
+				kept = append(kept, body.Label)
+			}
+		})
+		if got := strings.Join(kept, " "); got != want {
+			t.Errorf("%s keeps %q, want %q", source, got, want)
 		}
 	}
 }

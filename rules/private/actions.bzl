@@ -64,10 +64,10 @@ def bc2cpp(ctx, name, sources, core, shards, flags, droppable = []):
     outputs = [("out", ctx.actions.declare_file("%s.%s.cc" % (name, part))) for part in list(range(shards)) + ["data"]]
     return _translate(ctx, sources, core, flags, droppable, outputs, "BytecodeToCpp", "Translating %{label} to C++")
 
-def explain(ctx, name, sources, core, flags):
+def explain(ctx, name, sources, core, flags, droppable):
     """Returns the reports of `bc2cpp explain`, which are made only if they are asked for."""
     outputs = [(flag, ctx.actions.declare_file(name + suffix)) for flag, suffix in [("explain", ".explain.txt"), ("explain-json", ".explain.json")]]
-    return _translate(ctx, sources, core, flags, [], outputs, "ExplainRuby", "Explaining %{label}")
+    return _translate(ctx, sources, core, flags, droppable, outputs, "ExplainRuby", "Explaining %{label}")
 
 def translate_unit(ctx, unit, core, shards = 1):
     """Translates one unit of core Ruby into a function that has the unit's name."""

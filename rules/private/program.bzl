@@ -65,7 +65,7 @@ def _translate(ctx, library, main, gems, init, droppable):
     sources = dict(sorted(library.sources.to_list(), key = lambda source: source[0]))
     return {
         "cpp": bc2cpp(ctx, ctx.label.name, sources, units_of(gems), ctx.attr.shards, flags, droppable),
-        "explain": explain(ctx, ctx.label.name, sources, units_of(gems), flags),
+        "explain": explain(ctx, ctx.label.name, sources, units_of(gems), flags, droppable),
     }
 
 def _compile_foreign_gem(ctx, runtime, gem, core, defines):

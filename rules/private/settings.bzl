@@ -52,7 +52,7 @@ SETTINGS_ATTRS = flag_attrs(["check", "cxx_exceptions", "drop_unreachable", "lin
         "`auto` follows `//rules:cxx_exceptions`, but is on with a gem that is written in C++.",
     ),
     "disable": attr.string_list(doc = "Optimisations to switch off, whatever their flags say. `bc2cpp switches` lists them."),
-    "drop_unreachable": _switch("Whether the link drops the built-in methods and gems that the program cannot reach. `auto` follows `//rules:drop_unreachable`."),
+    "drop_unreachable": _switch("Whether to leave out the methods and gems that the program cannot reach. `auto` follows `//rules:drop_unreachable`."),
     "enable": attr.string_list(doc = "Optimisations to keep on, whatever their flags say."),
     "gc_move": _switch(
         "Whether the collector may move Arrays and Strings: `on` or `off`. " +

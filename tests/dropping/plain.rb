@@ -9,3 +9,5 @@ check [[1, 2]].to_h.each_with_index.to_a, [[[1, 2], 0]]
 check "a,b".split(",").zip("ab".partition("b")), [%w[a a], %w[b b]]
 check 3.times.sum { |i| i * 0.5 }, 1.5
 check %w[a b].each_with_index.map { |word, i| word * i }, ["", "b"]
+
+def unused = "text_of_an_unused_method"

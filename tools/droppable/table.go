@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
 )
@@ -102,6 +103,7 @@ func table(baseProbe string, gems []optionalGem, scanned []string) (*reach.Libra
 		if err != nil {
 			return nil, err
 		}
+		library.Calls[""] = union(library.Calls[""], otherNames(string(text), methods)...)
 		graph := scan(string(text), func(name string) bool { return methods[name] })
 		for from := range graph {
 			if from.function == "" {
@@ -111,6 +113,17 @@ func table(baseProbe string, gems []optionalGem, scanned []string) (*reach.Libra
 	}
 	maps.DeleteFunc(library.Calls, func(_ string, names []string) bool { return len(names) == 0 })
 	return library, nil
+}
+
+// otherNames returns the strings that no built-in method has for a name, but that a program's own may.
+func otherNames(text string, builtIn map[string]bool) []string {
+	var names []string
+	for _, t := range tokenise(text) {
+		if t.value != "" && !builtIn[t.value] && !strings.ContainsAny(t.value, " \n") && utf8.ValidString(t.value) {
+			names = append(names, t.value)
+		}
+	}
+	return names
 }
 
 func union(names []string, more ...string) []string {
