@@ -19,9 +19,7 @@ extern "C" mrb_value rb_dropped_function(mrb_state* mrb, mrb_value) {
   called_dropped(mrb, mrb_vm_args(mrb)->mid);
 }
 
-mrb_value enter_dropped(mrb_state* mrb, const mrb_call* call) {
-  called_dropped(mrb, call->proc->name);
-}
+mrb_value enter_dropped(mrb_state* mrb, const mrb_call* call) { called_dropped(mrb, call->proc->name); }
 
 extern "C" const mrb_body rb_dropped_body = {enter_dropped, nullptr, -1};
 
