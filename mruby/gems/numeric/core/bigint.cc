@@ -17,8 +17,9 @@ struct Wide {
   uint128 twos_complement() const { return negative ? -magnitude : magnitude; }
 };
 
+// False if the magnitude is longer, in which case `wide` has its low bits.
 inline bool read_wide(mrb_value x, Wide* wide) {
-  if (mrb_integer_p(x)) {
+  if (mrb_fixnum_p(x) || mrb_basic_ptr(x)->tt != MRB_TT_BIGINT) {
     mrb_int n = mrb_integer(x);
     *wide = {n < 0 ? -static_cast<uint64_t>(n) : static_cast<uint64_t>(n), n < 0};
     return true;
@@ -26,6 +27,21 @@ inline bool read_wide(mrb_value x, Wide* wide) {
   const RBigint* big = bigint_of(x);
   *wide = {natural::join(big->limbs[1], big->limbs[0]), big->negative};
   return big->size <= 2;
+}
+
+inline __attribute__((always_inline)) RBigint* allocate_bigint(mrb_state* mrb, size_t size) {
+  size_t bytes = sizeof(RBigint) + size * sizeof(Limb);
+  bool fits = bytes <= MRB_SLOT_MAX;
+  auto* big = static_cast<RBigint*>(mrb_heap_alloc(mrb, fits ? bytes : sizeof(RBigint), MRB_TT_BIGINT,
+                                                   mrb->integer_class, MRB_FL_OBJ_IS_FROZEN, 0));
+  big->size = size;
+  big->limbs = big->embedded();
+  mrb_gc_arena_push(mrb, big);
+  if (!fits) {
+    mrb_gc_needs_free(big);
+    big->limbs = static_cast<Limb*>(mrb_malloc(mrb, size * sizeof(Limb)));
+  }
+  return big;
 }
 
 bool fits_int(uint128 magnitude, bool negative) { return magnitude <= uint128{MRB_INT_MAX} + negative; }
@@ -68,6 +84,22 @@ mrb_value add_or_subtract(mrb_state* mrb, mrb_value x, mrb_value y, bool subtrac
   return add_limbs(mrb, x, y, subtracting);
 }
 
+mrb_value multiply_wide(mrb_state* mrb, Wide x, Wide y) {
+  using natural::high_half;
+  Limb x0 = x.magnitude, x1 = high_half(x.magnitude), y0 = y.magnitude, y1 = high_half(y.magnitude);
+  uint128 first = uint128{x0} * y0, second = uint128{x1} * y0 + high_half(first);
+  uint128 third = uint128{x0} * y1 + Limb(second),
+          high = uint128{x1} * y1 + high_half(second) + high_half(third);
+  bool negative = x.negative != y.negative;
+  if (!high) return int_from_magnitude(mrb, natural::join(third, first), negative);
+  RBigint* out = allocate_bigint(mrb, 4);
+  out->size = high_half(high) ? 4 : 3;
+  out->negative = negative;
+  Limb* limbs = out->limbs;
+  limbs[0] = first, limbs[1] = third, limbs[2] = high, limbs[3] = high_half(high);
+  return mrb_obj_value(out);
+}
+
 GENERAL_CASE mrb_value multiply_limbs(mrb_state* mrb, mrb_value x, mrb_value y) {
   if (mrb_fixnum_p(x)) std::swap(x, y);
   if (is_fixnum(y, 0)) return y;
@@ -93,6 +125,19 @@ GENERAL_CASE Division divide_limbs(mrb_state* mrb, mrb_value x, mrb_value y) {
   Workspace space(mrb);
   natural::divide(space, quotient->limbs, remainder->limbs, a.limbs, a.size, b.limbs, b.size);
   return {finish(mrb, quotient, a.negative != b.negative), finish(mrb, remainder, a.negative)};
+}
+
+// x modulo a y that is no longer, with no object for the quotient.
+GENERAL_CASE mrb_value modulo_limbs(mrb_state* mrb, mrb_value x, mrb_value y) {
+  View a(x), b(y);
+  RBigint* out = new_bigint(mrb, b.size);
+  {
+    Workspace space(mrb);
+    natural::divide(space, Buffer(space, a.size - b.size + 1), out->limbs, a.limbs, a.size, b.limbs, b.size);
+  }
+  if (a.negative != b.negative && natural::trimmed(out->limbs, b.size))
+    natural::subtract(out->limbs, b.limbs, b.size, out->limbs, b.size);
+  return finish(mrb, out, b.negative);
 }
 
 // The floor of x / y from their leading limbs. Undef if that saves nothing, or the others could change it.
@@ -175,6 +220,15 @@ GENERAL_CASE mrb_value shift_limbs(mrb_state* mrb, mrb_value x, mrb_int left) {
 
 }  // namespace
 
+RBigint* new_bigint(mrb_state* mrb, size_t size) {
+  // With a constant, the size class is one too.
+  RBigint* big = size <= 2   ? allocate_bigint(mrb, 2)
+                 : size <= 4 ? allocate_bigint(mrb, 4)
+                             : allocate_bigint(mrb, size);
+  big->size = size;
+  return big;
+}
+
 mrb_value finish(mrb_state* mrb, RBigint* big, bool negative) {
   const Limb* limbs = big->limbs;
   size_t size = natural::trimmed(limbs, big->size);
@@ -193,7 +247,7 @@ mrb_value finish(mrb_state* mrb, RBigint* big, bool negative) {
 mrb_value int_from_magnitude(mrb_state* mrb, uint128 magnitude, bool negative) {
   if (fits_int(magnitude, negative))
     return mrb_int_value(mrb, static_cast<mrb_int>(negative ? -magnitude : magnitude));
-  RBigint* big = new_bigint(mrb, 2);
+  RBigint* big = allocate_bigint(mrb, 2);
   big->size = magnitude >> 64 ? 2 : 1;
   big->negative = negative;
   big->embedded()[0] = magnitude;
@@ -248,7 +302,9 @@ int int_compare(mrb_value x, mrb_value y) {
     return (mrb_integer(x) > mrb_integer(y)) - (mrb_integer(x) < mrb_integer(y));
   if (mrb_integer_p(x)) return -int_sign(y);
   if (mrb_integer_p(y)) return int_sign(x);
-  return int_sign(x) * (int_sign(x) != int_sign(y) ? 1 : compare_magnitudes(View(x), View(y)));
+  View a(x), b(y);
+  int order = a.negative != b.negative ? 1 : compare_magnitudes(a, b);
+  return a.negative ? -order : order;
 }
 
 mrb_value int_add(mrb_state* mrb, mrb_value x, mrb_value y) {
@@ -265,10 +321,7 @@ mrb_value int_multiply(mrb_state* mrb, mrb_value x, mrb_value y) {
   if (mrb_integer_p(x) && mrb_integer_p(y))
     return from_signed(mrb, __int128{mrb_integer(x)} * mrb_integer(y));
   Wide a, b;
-  uint128 product;
-  if (read_wide(x, &a) && read_wide(y, &b) && !__builtin_mul_overflow(a.magnitude, b.magnitude, &product)) {
-    return int_from_magnitude(mrb, product, a.negative != b.negative);
-  }
+  if (read_wide(x, &a) && read_wide(y, &b)) return multiply_wide(mrb, a, b);
   return multiply_limbs(mrb, x, y);
 }
 
@@ -299,14 +352,20 @@ mrb_value int_quotient(mrb_state* mrb, mrb_value x, mrb_value y) {
 }
 
 mrb_value int_modulo(mrb_state* mrb, mrb_value x, mrb_value y) {
-  if (!mrb_bigint_p(x) || !mrb_integer_p(y) || mrb_integer(y) <= 0) return int_divide(mrb, x, y).remainder;
+  if (mrb_integer_p(x)) return int_divide(mrb, x, y).remainder;
   const RBigint* big = bigint_of(x);
+  if (!mrb_integer_p(y) && big->size > 2 && big->size >= bigint_of(y)->size) return modulo_limbs(mrb, x, y);
+  if (!mrb_integer_p(y) || mrb_integer(y) <= 0) return int_divide(mrb, x, y).remainder;
   mrb_int rest = natural::remainder(big->limbs, big->size, mrb_integer(y));
   return mrb_int_value(mrb, rest && big->negative ? mrb_integer(y) - rest : rest);
 }
 
 mrb_value int_and(mrb_state* mrb, mrb_value x, mrb_value y) {
-  if (mrb_integer_p(y) && mrb_integer(y) >= 0) return mrb_int_value(mrb, int_low_bits(x) & mrb_integer(y));
+  Wide bits, mask;
+  if (read_wide(y, &mask) && !mask.negative) {
+    read_wide(x, &bits);
+    return int_from_magnitude(mrb, bits.twos_complement() & mask.magnitude, false);
+  }
   return bitwise(mrb, x, y, [](auto a, auto b) { return a & b; });
 }
 

@@ -60,20 +60,7 @@ class View {
 };
 
 // An Integer yet to be worked out. It has room for that many limbs, and no fewer than two.
-inline RBigint* new_bigint(mrb_state* mrb, size_t size) {
-  size_t bytes = sizeof(RBigint) + size * sizeof(Limb);
-  bool fits = bytes <= MRB_SLOT_MAX;
-  auto* big = static_cast<RBigint*>(mrb_heap_alloc(mrb, fits ? bytes : sizeof(RBigint), MRB_TT_BIGINT,
-                                                   mrb->integer_class, MRB_FL_OBJ_IS_FROZEN, 0));
-  big->size = size;
-  big->limbs = big->embedded();
-  mrb_gc_arena_push(mrb, big);
-  if (!fits) {
-    mrb_gc_needs_free(big);
-    big->limbs = static_cast<Limb*>(mrb_malloc(mrb, size * sizeof(Limb)));
-  }
-  return big;
-}
+RBigint* new_bigint(mrb_state* mrb, size_t size);
 
 // The Integer that all of its limbs now hold.
 mrb_value finish(mrb_state* mrb, RBigint* big, bool negative);

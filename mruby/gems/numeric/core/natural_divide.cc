@@ -1,6 +1,7 @@
 // Division: a limb at a time with the reciprocals of Möller and Granlund, then by halves, and for the longest
 // divisors by multiplying with an inverse (Barrett), which takes the time of a few multiplications.
 #include <algorithm>
+#include <utility>
 
 #include "natural.h"
 
@@ -49,6 +50,22 @@ inline Limb divide_step(uint128& rest, Limb low, uint128 divisor, Limb reciproca
   rest += join(high_half(divisor) & over, Limb(divisor) & over);
   if (__builtin_expect(rest >= divisor, 0)) whole++, rest -= divisor;
   return whole;
+}
+
+void divide_by_two_limbs(Limb* quotient, Limb* remainder, const Limb* x, size_t size, uint128 divisor) {
+  int shift = __builtin_clzll(high_half(divisor));
+  divisor <<= shift;
+  Limb reciprocal = reciprocal_of(high_half(divisor), divisor);
+  auto scaled = [shift](Limb high, Limb low) { return high << shift | low >> 1 >> (63 - shift); };
+  Limb next = x[size - 2];
+  uint128 rest = join(scaled(0, x[size - 1]), scaled(x[size - 1], next));
+  for (size_t i = size - 1; i--;) {
+    Limb limb = std::exchange(next, i ? x[i - 1] : 0);
+    quotient[i] = divide_step(rest, scaled(limb, next), divisor, reciprocal);
+  }
+  rest >>= shift;
+  remainder[0] = rest;
+  remainder[1] = high_half(rest);
 }
 
 // A longer inverse takes longer to find, but gives more of the quotient at a step.
@@ -176,6 +193,8 @@ void divide(Workspace& space, Limb* quotient, Limb* remainder, const Limb* x, si
             size_t y_size) {
   if (y_size == 1) {
     remainder[0] = LimbDivisor(y[0]).divide(quotient, x, x_size);
+  } else if (y_size == 2) {
+    divide_by_two_limbs(quotient, remainder, x, x_size, join(y[1], y[0]));
   } else {
     Divisor(space, y, y_size, x_size - y_size + 1, 1).divide(quotient, remainder, x, x_size);
   }

@@ -37,9 +37,11 @@ enum class Kind { kInteger, kRational, kFloat, kComplex, kOther };
 
 inline Kind kind_of(mrb_value x) {
   if (mrb_fixnum_p(x)) return Kind::kInteger;
-  switch (mrb_type(x)) {
+  if (mrb_immediate_p(x)) return mrb_float_p(x) ? Kind::kFloat : Kind::kOther;
+  mrb_vtype type = static_cast<mrb_vtype>(mrb_basic_ptr(x)->tt);
+  if (type == MRB_TT_BIGINT) return Kind::kInteger;
+  switch (type) {
     case MRB_TT_INTEGER:
-    case MRB_TT_BIGINT:
       return Kind::kInteger;
     case MRB_TT_FLOAT:
       return Kind::kFloat;
