@@ -3,16 +3,7 @@
 namespace collections {
 
 mrb_value yield_all(mrb_state* mrb, Block block, Rest values) {
-  // Spreading a pair over a block's two parameters is common enough to do here.
-  mrb_value both[2];
-  if (values.size == 1 && mrb_array_p(values[0]) && length(values[0]) == 2 && mrb_proc_p(block.proc)) {
-    RProc* proc = mrb_proc_ptr(block.proc);
-    if (!(proc->flags & (MRB_PROC_CFUNC_FL | MRB_PROC_STRICT)) && proc->body.code->direct_argc == 2) {
-      both[0] = elements(values[0])[0];
-      both[1] = elements(values[0])[1];
-      values = {2, both};
-    }
-  }
+  if (!values.keywords) return mrb_vm_yield(mrb, block.proc, values.size, values.values);
   int arena = mrb_gc_arena_save(mrb);
   mrb_value result = mrb_vm_call(mrb, block.proc, values.size, values.values, values.keywords, nil());
   mrb_gc_arena_restore(mrb, arena);
@@ -121,6 +112,26 @@ int sign_of_order(mrb_state* mrb, mrb_value order, mrb_value a, mrb_value b) {
   return mrb_test(send(mrb, order, MRB_OPSYM(lt), fixnum(0))) ? -1 : 0;
 }
 
+inline int Order::compare_parts(mrb_value a, mrb_value b) const {
+  mrb_state* mrb = mrb_;
+  if (mrb_fixnum_p(a) && mrb_fixnum_p(b)) return (*this)(a, b);
+  if (mrb_string_p(a) && mrb_string_p(b) && mrb_basic_ptr(a)->c == mrb->string_class)
+    return mrb_str_cmp(mrb, a, b);
+  bool floats = mrb_float_p(a) && mrb_float_p(b), symbols = mrb_symbol_p(a) && mrb_symbol_p(b);
+  if (serial_ != mrb->method_serial) {
+    auto builtin = [&](RClass* type) {
+      mrb_target target;
+      mrb_vm_lookup(mrb, type, MRB_OPSYM(cmp), &target);
+      return target.builtin;
+    };
+    floats_ = builtin(mrb->float_class), symbols_ = builtin(mrb->symbol_class), serial_ = mrb->method_serial;
+  }
+  if (!(floats && floats_) && !(symbols && symbols_)) return kUnknown;
+  if (symbols) return identical(a, b) ? 0 : static_cast<int>(mrb_fixnum(send(mrb, a, MRB_OPSYM(cmp), b)));
+  mrb_float x = mrb_float(a), y = mrb_float(b);
+  return x < y ? -1 : x >= y ? x > y : kUnknown;
+}
+
 int Order::compare(mrb_value a, mrb_value b) const {
   mrb_state* mrb = mrb_;
   if (block_) return sign_of_order(mrb, yield(mrb, block_, a, b), a, b);
@@ -133,13 +144,10 @@ int Order::compare(mrb_value a, mrb_value b) const {
     return mrb_str_cmp(mrb, a, b);
   } else if (mrb_array_p(a) && mrb_array_p(b) && mrb_basic_ptr(a)->c == mrb->array_class) {
     // Sort keys such as [-count, word] are settled here, unless an element could run Ruby code.
-    for (mrb_int i = 0; integers_ && i < length(a) && i < length(b); i++) {
-      mrb_value x = elements(a)[i];
-      mrb_value y = elements(b)[i];
-      bool strings = mrb_string_p(x) && mrb_string_p(y) && mrb_basic_ptr(x)->c == mrb->string_class;
-      if (!strings && !(mrb_fixnum_p(x) && mrb_fixnum_p(y))) break;
-      if (int order = (*this)(x, y)) return order;
-    }
+    int order = 0;
+    for (mrb_int i = 0; integers_ && !order && i < length(a) && i < length(b); i++)
+      order = compare_parts(elements(a)[i], elements(b)[i]);
+    if (order && order != kUnknown) return order;
   }
   return sign_of_order(mrb, send(mrb, a, MRB_OPSYM(cmp), b), a, b);
 }

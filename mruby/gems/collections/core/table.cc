@@ -1,4 +1,5 @@
 // Hashing, the table that table.h describes, and the C API of mruby/hash.h.
+#include <mruby/collections/keywords.h>
 #include <mruby/collections/table.h>
 #include <mruby/string_bytes.h>
 #include <string.h>
@@ -228,16 +229,28 @@ Entry* live_entry(mrb_state* mrb, mrb_value hash, mrb_value cursor) {
                                                                                 : nullptr;
 }
 
-mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
-  uint32_t capacity = wanted > Table::kLinear ? 0 : wanted > 4 ? wanted : 4;
+// With a table for `capacity` entries in its slot, or for 0 with none.
+inline __attribute__((always_inline)) RHash* allocate_hash(mrb_state* mrb, RClass* type, uint32_t capacity) {
   size_t bytes = sizeof(RHash) + (capacity > 0 ? row_bytes(capacity) : 0);
   auto* hash = static_cast<RHash*>(mrb_heap_alloc(mrb, bytes, MRB_TT_HASH, type, 0, 0));
   hash->iv = nullptr;
   hash->ifnone = nil();
   hash->table = capacity > 0 ? new (hash + 1) Table{0, 0, capacity, 0, 0, false} : nullptr;
   mrb_gc_arena_push(mrb, hash);
-  if (capacity == 0) replace_table(mrb, hash, allocate_table(mrb, wanted));
-  return mrb_obj_value(hash);
+  return hash;
+}
+
+__attribute__((noinline)) RHash* new_large_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
+  if (wanted <= Table::kLinear) return allocate_hash(mrb, type, wanted);
+  RHash* hash = allocate_hash(mrb, type, 0);
+  replace_table(mrb, hash, allocate_table(mrb, wanted));
+  return hash;
+}
+
+mrb_value new_hash(mrb_state* mrb, RClass* type, mrb_int wanted) {
+  constexpr uint32_t kLeast = 4;
+  return mrb_obj_value(wanted <= kLeast ? allocate_hash(mrb, type, kLeast)
+                                        : new_large_hash(mrb, type, wanted));
 }
 
 __attribute__((noinline)) mrb_value get_object(mrb_state* mrb, mrb_value hash, mrb_value key) {
@@ -250,6 +263,26 @@ __attribute__((noinline)) void set_slowly(mrb_state* mrb, mrb_value hash, mrb_va
   bool added;
   find_or_add(mrb, hash, key, value, &added)->value = value;
   mrb_gc_barrier(mrb, RHASH(hash), value);
+}
+
+// Merges as far as the keys are Symbols and there is room, and says whether that was all.
+bool merge_symbols(mrb_state* mrb, RHash* to, Table* from) {
+  Table* table = to->table;
+  if (!table || !from || to->aux != 0) return false;
+  mrb_gc_barrier_all(mrb, to);
+  bool distinct = table->size == 0;
+  for (uint32_t i = from->first; i < from->used; i++) {
+    Entry entry = from->entries()[i];
+    if (!mrb_symbol_p(entry.key)) return false;
+    if (Entry* old = distinct ? nullptr : find_word(table, entry.key)) {
+      old->value = entry.value;
+    } else if (table->used < table->capacity) {
+      append(table, entry, from->hashes()[i]);
+    } else {
+      return false;
+    }
+  }
+  return true;
 }
 
 template <mrb_value Entry::*part>
@@ -380,6 +413,12 @@ __attribute__((flatten)) Entry* find_text(mrb_value hash, mrb_value key) {
                      mrb_hash_bytes(RSTRING_PTR(key), RSTRING_LEN(key), mrb_hash_secret));
 }
 
+Entry* find_or_add_text(mrb_state* mrb, mrb_value hash, mrb_value key) {
+  uint32_t code = mrb_hash_bytes(RSTRING_PTR(key), RSTRING_LEN(key), mrb_hash_secret);
+  if (Entry* entry = find_string(RHASH(hash)->table, key, code)) return entry;
+  return insert(mrb, RHASH(hash), mrb_frozen_p(RSTRING(key)) ? key : frozen_copy(mrb, key), nil(), code);
+}
+
 mrb_value default_for(mrb_state* mrb, mrb_value hash, mrb_value key) {
   mrb_value fallback = RHASH(hash)->ifnone;
   return MRB_RHASH_PROCDEFAULT_P(hash) ? yield(mrb, {fallback}, hash, key) : fallback;
@@ -456,7 +495,29 @@ MRB_API mrb_value mrb_hash_dup(mrb_state* mrb, mrb_value hash) {
 MRB_API void mrb_hash_merge(mrb_state* mrb, mrb_value to, mrb_value from) {
   check_frozen(mrb, to);
   from = to_hash(mrb, from);
-  scan_entries(mrb, from, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, to, key, value); });
+  if (!merge_symbols(mrb, RHASH(to), RHASH(from)->table))
+    scan_entries(mrb, from, [&](mrb_value key, mrb_value value) { mrb_hash_set(mrb, to, key, value); });
+}
+
+mrb_value mrb_hash_claim_keywords(mrb_state* mrb, mrb_value hash, const mrb_sym* names, int count,
+                                  mrb_value* values) {
+  mrb_value others = nil();
+  for (uint32_t at = 0; RHASH(hash)->table && at < RHASH(hash)->table->used; at++) {
+    Entry entry = RHASH(hash)->table->entries()[at];
+    int i = 0;
+    while (i < count && !identical(entry.key, mrb_symbol_value(names[i]))) i++;
+    if (i < count) {
+      values[i] = entry.value;
+    } else if (!mrb_undef_p(entry.key)) {
+      if (mrb_nil_p(others)) {
+        others = new_hash(mrb, mrb->hash_class, RHASH(hash)->table->used - at);
+        RHASH(others)->flags |= RHASH(hash)->flags & MRB_HASH_IDENTITY;
+        mrb_gc_barrier_all(mrb, RHASH(others));
+      }
+      append(RHASH(others)->table, entry, RHASH(hash)->table->hashes()[at]);
+    }
+  }
+  return others;
 }
 
 MRB_API void mrb_hash_foreach(mrb_state* mrb, RHash* hash, mrb_hash_foreach_func* visit, void* data) {

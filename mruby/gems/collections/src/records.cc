@@ -1,5 +1,6 @@
 // Struct and Data. An instance is a plain object with one hidden variable per member, named as the member
 // is, so its accessors are ordinary attributes.
+#include <mruby/collections/records.h>
 #include <mruby/collections/table.h>
 
 #include "gem.h"
@@ -10,35 +11,75 @@ namespace {
 // A class's shape is an Array of its `keyword_init`, whether member i is in slot i, and the members.
 enum { kKeywordInit, kSlotted, kMembers };
 
-mrb_value shape_of(mrb_state* mrb, RClass* type) {
+Optional find_shape(RClass* type) {
   for (; type; type = type->super) {
-    mrb_value* shape = type->tt == MRB_TT_CLASS ? mrb_iv_table_find(type->iv, MRB_SYM(__shape)) : nullptr;
-    if (shape) return *shape;
+    const iv_tbl* table = type->tt == MRB_TT_CLASS ? type->iv : nullptr;
+    if (table && table->used > 0 && table->keys[0] == MRB_SYM(__shape)) return {table->values[0]};
+    if (mrb_value* shape = mrb_iv_table_find(table, MRB_SYM(__shape))) return {*shape};
   }
-  mrb_raise(mrb, E_TYPE_ERROR, "uninitialized struct");
+  return {};
+}
+
+mrb_value shape_of(mrb_state* mrb, RClass* type) {
+  Optional shape = find_shape(type);
+  if (!shape) mrb_raise(mrb, E_TYPE_ERROR, "uninitialized struct");
+  return shape.value;
+}
+
+inline RClass* class_of_record(mrb_value record) {
+  RClass* type = mrb_basic_ptr(record)->c;
+  return type->tt == MRB_TT_CLASS ? type : mrb_class_real(type);
 }
 
 // An instance's members, by position.
 class Fields {
  public:
   Fields(mrb_state* mrb, mrb_value record)
-      : mrb_(mrb), record_(record), shape_(shape_of(mrb, mrb_basic_ptr(record)->c)) {}
+      : mrb_(mrb),
+        record_(record),
+        shape_(shape_of(mrb, mrb_basic_ptr(record)->c)),
+        size_(length(shape_) - kMembers),
+        slotted_(mrb_test(elements(shape_)[kSlotted])) {}
 
-  mrb_int size() const { return length(shape_) - kMembers; }
+  // Those of another instance of the class.
+  Fields of(mrb_value record) const {
+    Fields others = *this;
+    others.record_ = record;
+    return others;
+  }
+
+  mrb_int size() const { return size_; }
   mrb_value name(mrb_int i) const { return elements(shape_)[kMembers + i]; }
   mrb_value keyword_init() const { return elements(shape_)[kKeywordInit]; }
   mrb_value operator[](mrb_int i) const {
-    return slotted() ? slot_of(record_, i) : mrb_iv_get(mrb_, record_, mrb_symbol(name(i)));
+    return slotted_ ? slot_of(record_, i) : mrb_iv_get(mrb_, record_, mrb_symbol(name(i)));
   }
 
   void set(mrb_int i, mrb_value value) const {
-    if (slotted()) return set_slot(mrb_, record_, i, value);
+    if (slotted_) return set_slot(mrb_, record_, i, value);
     mrb_iv_set(mrb_, record_, mrb_symbol(name(i)), value);
   }
 
   // Sets every member, those beyond `values` to nil.
   void fill(Rest values) const {
     for (mrb_int i = 0, count = size(); i < count; i++) set(i, i < values.size ? values[i] : nil());
+  }
+
+  // Sets the members of a new record from a Hash with their Symbols for keys, and else from `model` if that
+  // is given. Says whether it found each member, and used each key.
+  bool fill_from(mrb_value keywords, const Fields* model = nullptr) const {
+    mrb_value found[kFewMembers];
+    mrb_int count = size(), used = 0;
+    if (count > kFewMembers) return false;
+    for (mrb_int i = 0; i < count; i++) {
+      Entry* entry = find_word(RHASH(keywords)->table, name(i));
+      if (!entry && !model) return false;
+      found[i] = entry ? entry->value : (*model)[i];
+      used += entry != nullptr;
+    }
+    if (used != hash_size(keywords)) return false;
+    fill({count, found});
+    return true;
   }
 
   // The position that a Symbol, String or index stands for, or -1.
@@ -76,11 +117,13 @@ class Fields {
   }
 
  private:
-  bool slotted() const { return mrb_test(elements(shape_)[kSlotted]); }
+  static constexpr mrb_int kFewMembers = 32;
 
   mrb_state* mrb_;
   mrb_value record_;
   mrb_value shape_;
+  mrb_int size_;
+  bool slotted_;
 };
 
 mrb_value class_members(mrb_state* mrb, mrb_value type) {
@@ -143,11 +186,11 @@ mrb_value over_members(mrb_state* mrb, mrb_sym name, mrb_value self, mrb_value o
 
 template <bool (*same)(mrb_state*, mrb_value, mrb_value)>
 mrb_value equals(mrb_state* mrb, mrb_value self, mrb_value other) {
-  if (mrb_obj_class(mrb, self) != mrb_obj_class(mrb, other)) return mrb_false_value();
+  if (mrb_immediate_p(other) || class_of_record(self) != class_of_record(other)) return mrb_false_value();
   return over_members(mrb, MRB_OPSYM(eq), self, other, mrb_true_value(), [&](const Fields& fields) {
-    Fields others(mrb, other);
+    Fields others = fields.of(other);
     for (mrb_int i = 0; i < fields.size(); i++) {
-      if (!same(mrb, fields[i], others[i])) return mrb_false_value();
+      if (!identical(fields[i], others[i]) && !same(mrb, fields[i], others[i])) return mrb_false_value();
     }
     return mrb_true_value();
   });
@@ -155,7 +198,7 @@ mrb_value equals(mrb_state* mrb, mrb_value self, mrb_value other) {
 
 mrb_value hash_code(mrb_state* mrb, mrb_value self) {
   return over_members(mrb, MRB_SYM(hash), self, nil(), hash_result(kCyclic), [&](const Fields& fields) {
-    uint64_t hash = reinterpret_cast<uintptr_t>(mrb_obj_class(mrb, self));
+    uint64_t hash = reinterpret_cast<uintptr_t>(class_of_record(self));
     for (mrb_int i = 0; i < fields.size() && hash != kCyclic; i++)
       hash = combine(hash, hash_of(mrb, fields[i]));
     return hash_result(hash);
@@ -268,6 +311,7 @@ mrb_value initialize_struct(mrb_state* mrb, mrb_value self, Rest given) {
     return nil();
   }
   if (given.size != 1 || !mrb_hash_p(given[0])) mrb_argnum_error(mrb, given.size, 0, 0);
+  if (fields.fill_from(given[0])) return nil();
   fields.fill({});
   mrb_value unknown = fields.set_by_keyword(given[0]);
   if (mrb_nil_p(unknown)) return nil();
@@ -333,6 +377,7 @@ mrb_value freeze_copy(mrb_state* mrb, mrb_value self, mrb_value original) { retu
 mrb_value initialize_data(mrb_state* mrb, mrb_value self, Rest given) {
   if (given.size > 1 || (given.size == 1 && !mrb_hash_p(given[0]))) mrb_argnum_error(mrb, given.size, 0, 0);
   Fields fields(mrb, self);
+  if (given.size == 1 && fields.fill_from(given[0])) return freeze(mrb, self);
   fields.fill({});
   mrb_value keywords = given.size == 1 ? given[0] : mrb_hash_new(mrb);
   mrb_value unknown = fields.set_by_keyword(keywords);
@@ -348,6 +393,8 @@ mrb_value new_data(mrb_state* mrb, mrb_value type, Rest given, Block block) {
   mrb_value keywords;
   if (given.keywords) {
     if (given.size > 1) mrb_argnum_error(mrb, given.size, 0, 0);
+    if (mrb_vm_builtin_p(mrb, self, MRB_SYM(initialize)) && fields.fill_from(given[0]))
+      return freeze(mrb, self);
   } else if (given.size > fields.size()) {
     mrb_argnum_error(mrb, given.size, 0, fields.size());
   } else if (given.size == fields.size() && mrb_vm_builtin_p(mrb, self, MRB_SYM(initialize))) {
@@ -365,6 +412,10 @@ mrb_value new_data(mrb_state* mrb, mrb_value type, Rest given, Block block) {
 mrb_value with(mrb_state* mrb, mrb_value self, Rest changes) {
   if (changes.size == 0) return self;
   if (changes.size > 1 || !changes.keywords) mrb_argnum_error(mrb, changes.size, 0, 0);
+  mrb_value copy = mrb_obj_value(mrb_obj_alloc(mrb, MRB_TT_OBJECT, class_of_record(self)));
+  Fields model(mrb, self);
+  if (mrb_vm_builtin_p(mrb, copy, MRB_SYM(initialize)) && model.of(copy).fill_from(changes[0], &model))
+    return freeze(mrb, copy);
   mrb_value keywords = to_h(mrb, self, {});
   mrb_hash_merge(mrb, keywords, changes[0]);
   return new_data(mrb, mrb_obj_value(mrb_obj_class(mrb, self)), {1, &keywords, true}, {});
@@ -395,6 +446,19 @@ void define_shared(const Methods& record, mrb_state* mrb) {
 }
 
 }  // namespace
+
+Record plain_record(mrb_state* mrb, RClass* type, mrb_func_t constructor, mrb_int count) {
+  mrb_value shape = find_shape(type).or_nil();
+  if (mrb_nil_p(shape) || length(shape) - kMembers != count || !mrb_test(elements(shape)[kSlotted]) ||
+      mrb_test(elements(shape)[kKeywordInit])) {
+    return Record::kNone;
+  }
+  mrb_target initialize;
+  mrb_vm_lookup(mrb, type, MRB_SYM(initialize), &initialize);
+  if (!initialize.builtin) return Record::kNone;
+  if (constructor == mrb_instance_new && initialize.owner->name == MRB_SYM(Struct)) return Record::kStruct;
+  return constructor == Adapter<new_data>::call ? Record::kData : Record::kNone;
+}
 
 void define_records(mrb_state* mrb) {
   RClass* struct_class = mrb_define_class_id(mrb, MRB_SYM(Struct), mrb->object_class);

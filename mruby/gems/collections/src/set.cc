@@ -6,22 +6,21 @@
 namespace collections {
 namespace {
 
-constexpr int kTable = 0;
-
 RClass* set_class(mrb_state* mrb) { return mrb_class_get_id(mrb, MRB_SYM(Set)); }
 bool is_set(mrb_state* mrb, mrb_value value) {
   return mrb_object_p(value) && mrb_obj_is_kind_of(mrb, value, set_class(mrb));
 }
 
 mrb_value set_table(mrb_state* mrb, mrb_value self, mrb_value table) {
-  if (mrb_value old = slot_of(self, kTable); !mrb_nil_p(old)) refuse_if_held(mrb, old, "cannot replace set");
+  if (mrb_value old = slot_of(self, kSetTable); !mrb_nil_p(old))
+    refuse_if_held(mrb, old, "cannot replace set");
   RHASH(table)->flags |= kHashOfSet;
-  set_slot(mrb, self, kTable, table);
+  set_slot(mrb, self, kSetTable, table);
   return self;
 }
 
 mrb_value table_of(mrb_state* mrb, mrb_value self) {
-  mrb_value table = slot_of(self, kTable);
+  mrb_value table = slot_of(self, kSetTable);
   if (!mrb_nil_p(table)) return table;
   table = mrb_hash_new(mrb);
   if (!mrb_frozen_p(mrb_basic_ptr(self))) set_table(mrb, self, table);

@@ -124,7 +124,7 @@ static size_t round_to_char(mrb_state *mrb, mrb_value self, stream *s, size_t li
 mrb_value stream_read_line(mrb_state *mrb, mrb_value self, const line_format *format) {
   stream *s = stream_readable(mrb, self);
   if (format->limit == 0) return mrb_str_new(mrb, NULL, 0);
-  stream_view separator = {NULL, 0}, view;
+  stream_view separator = {NULL, 0}, view = {NULL, 0};
   if (!mrb_nil_p(format->separator)) {
     separator = (stream_view){RSTRING_PTR(format->separator), RSTRING_LEN(format->separator)};
   }
@@ -138,12 +138,16 @@ mrb_value stream_read_line(mrb_state *mrb, mrb_value self, const line_format *fo
   while (!found && size < limit && (view = stream_peek(mrb, self, s, size + 1)).size > size) {
     size_t from = size < separator.size ? 0 : size - separator.size;
     size = view.size < limit ? view.size : limit;
-    if (separator.size) found = memmem(view.bytes + from, size - from, separator.bytes, separator.size);
+    if (separator.size == 1) {
+      found = memchr(view.bytes + from, *separator.bytes, size - from);
+    } else if (separator.size) {
+      found = memmem(view.bytes + from, size - from, separator.bytes, separator.size);
+    }
     if (found) size = found - view.bytes + separator.size;
   }
   if (size == 0) return mrb_nil_value();
   if (!found && size == limit) size = round_to_char(mrb, self, s, limit);
-  view = stream_peek(mrb, self, s, 0);
+  if (!found) view = stream_peek(mrb, self, s, 0);
   size_t kept = size;
   if (found && format->chomp) {
     kept -= separator.size;

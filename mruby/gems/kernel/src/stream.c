@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
-enum { READ_SIZE = 16384 };
+enum { READ_SIZE = 16384, BRIEF_READ_SIZE = 2048 };
 
 static mrb_bool standard_p(int fd) { return fd <= STDERR_FILENO; }
 
@@ -96,6 +96,7 @@ int stream_open_path(mrb_state *mrb, const char *path, int flags, int permission
 }
 
 stream *stream_get(mrb_state *mrb, mrb_value self) {
+  if (mrb_data_p(self) && DATA_TYPE(self) == &mrb_io_type && DATA_PTR(self)) return DATA_PTR(self);
   if (mrb_data_p(self) && !DATA_PTR(self)) mrb_raise(mrb, E_IO_ERROR, "uninitialized stream");
   return mrb_data_get_ptr(mrb, self, &mrb_io_type);
 }
@@ -132,7 +133,7 @@ static void reserve_input(mrb_state *mrb, stream *s, size_t room) {
   s->capacity = 2 * s->end + room;
 }
 
-stream_view stream_peek(mrb_state *mrb, mrb_value self, stream *s, size_t size) {
+stream_view stream_fill(mrb_state *mrb, mrb_value self, stream *s, size_t size) {
   if (s->in_memory) {
     mrb_value string = string_of(mrb, self);
     size_t length = RSTRING_LEN(string);
@@ -147,8 +148,9 @@ stream_view stream_peek(mrb_state *mrb, mrb_value self, stream *s, size_t size) 
     /* A signal interrupts poll, but not read. */
     do {
       kernel_raise_pending_signal(mrb);
-    } while (poll(&(struct pollfd){s->io.fd, POLLIN, 0}, 1, -1) < 0 && errno == EINTR);
-    ssize_t count = read(s->io.fd, s->input + s->end, s->capacity - s->end);
+    } while (!s->just_moved && poll(&(struct pollfd){s->io.fd, POLLIN, 0}, 1, -1) < 0 && errno == EINTR);
+    ssize_t count = read(s->io.fd, s->input + s->end, s->just_moved ? BRIEF_READ_SIZE : s->capacity - s->end);
+    s->just_moved = FALSE;
     if (count == 0) break;
     if (count > 0) {
       s->end += count;
@@ -222,7 +224,10 @@ void stream_write(mrb_state *mrb, mrb_value self, stream *s, const char *bytes, 
   give_back_input(s);
   if (s->output == stderr) kernel_flush(stdout);
   kernel_in_stdio++;
-  size_t written = fwrite(bytes, 1, size, s->output);
+  /* Only the standard streams are shared with a host's threads. */
+  size_t written = s->output == stdout || s->output == stderr ? fwrite(bytes, 1, size, s->output)
+                   : size == 1 ? putc_unlocked((unsigned char)*bytes, s->output) != EOF
+                               : fwrite_unlocked(bytes, 1, size, s->output);
   kernel_in_stdio--;
   if (written != size) mrb_sys_fail(mrb, NULL);
 }
@@ -233,13 +238,15 @@ void stream_flush(mrb_state *mrb, stream *s) {
 
 void stream_settle(mrb_state *mrb, stream *s) {
   if (s->in_memory) return;
+  s->just_moved = FALSE;
   stream_flush(mrb, s);
   give_back_input(s);
 }
 
 off_t stream_seek(mrb_state *mrb, mrb_value self, off_t offset, int whence) {
   stream *s = stream_open(mrb, self);
-  stream_settle(mrb, s);
+  if (whence == SEEK_CUR) stream_settle(mrb, s);
+  stream_flush(mrb, s);
   if (s->in_memory) {
     mrb_value string = string_of(mrb, self);
     off_t base = whence == SEEK_CUR ? (off_t)s->start : whence == SEEK_END ? RSTRING_LEN(string) : 0;
@@ -250,6 +257,7 @@ off_t stream_seek(mrb_state *mrb, mrb_value self, off_t offset, int whence) {
   }
   if (offset < 0) mrb_sys_fail(mrb, NULL);
   s->start = s->end = s->in_memory ? offset : 0;
+  s->just_moved = TRUE;
   return offset;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
   struct mrb_io io; /* First, because other gems cast DATA_PTR to it. */
   mrb_bool in_memory, binary, append, keep_open;
+  mrb_bool just_moved; /* by a seek, so it is a file, and may well be read only briefly */
   mrb_int line_number;
   /* Output goes through stdio, so that it stays in order with a host's own. Opened on first use. */
   FILE *output;
@@ -41,7 +42,11 @@ stream *stream_readable(mrb_state *mrb, mrb_value self);
 stream *stream_writable(mrb_state *mrb, mrb_value self);
 
 /* The input read ahead: at least `size` bytes, unless the stream ends first. Good until the next call. */
-stream_view stream_peek(mrb_state *mrb, mrb_value self, stream *s, size_t size);
+stream_view stream_fill(mrb_state *mrb, mrb_value self, stream *s, size_t size);
+static inline stream_view stream_peek(mrb_state *mrb, mrb_value self, stream *s, size_t size) {
+  if (s->in_memory || s->end - s->start < size) return stream_fill(mrb, self, s, size);
+  return (stream_view){s->input + s->start, s->end - s->start};
+}
 void stream_unread(mrb_state *mrb, mrb_value self, const char *bytes, size_t size);
 void stream_write(mrb_state *mrb, mrb_value self, stream *s, const char *bytes, size_t size);
 void stream_flush(mrb_state *mrb, stream *s);

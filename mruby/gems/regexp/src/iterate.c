@@ -18,8 +18,8 @@ mrb_value re_pattern_from(mrb_state *mrb, mrb_value value) {
 typedef struct walk {
   re_search search;
   mrb_value string;
-  bool publishes;
-  mrb_value match;  // for the current match, if Ruby has been given it as `$~`
+  struct REnv *reader;  // of `$~`, or NULL
+  mrb_value match;      // for the current match, if Ruby has been given it as `$~`
   mrb_int start, end;
 } walk;
 
@@ -34,9 +34,9 @@ static inline bool first_match(mrb_state *mrb, walk *w, mrb_value string, mrb_va
   w->string = string;
   w->match = mrb_nil_value();
   re_prepare(mrb, &w->search, re_pattern_from(mrb, pattern), string);
-  w->publishes = mrb_vm_match_slot(mrb) != NULL;
+  w->reader = mrb_vm_match_env(mrb);
   if (found(mrb, w, 0)) return true;
-  if (w->publishes) mrb_vm_match_set(mrb, mrb_nil_value());
+  if (w->reader) mrb_vm_match_store(mrb, w->reader, mrb_nil_value());
   return false;
 }
 
@@ -46,12 +46,13 @@ static inline bool next_match(mrb_state *mrb, walk *w) {
 }
 
 static inline void publish(mrb_state *mrb, walk *w) {
-  if (w->publishes) mrb_vm_match_set(mrb, w->match = re_new_match(mrb, &w->search));
+  if (w->reader) mrb_vm_match_store(mrb, w->reader, w->match = re_new_match(mrb, &w->search));
 }
 
 // Leaves the last match in `$~`, whatever a block has put there.
 static inline void finish(mrb_state *mrb, walk *w) {
-  if (w->publishes) mrb_vm_match_set(mrb, mrb_nil_p(w->match) ? re_new_match(mrb, &w->search) : w->match);
+  if (w->reader)
+    mrb_vm_match_store(mrb, w->reader, mrb_nil_p(w->match) ? re_new_match(mrb, &w->search) : w->match);
 }
 
 static inline void check_unmodified(mrb_state *mrb, const walk *w) {

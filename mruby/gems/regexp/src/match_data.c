@@ -1,13 +1,13 @@
-// MatchData. It is stored as a Struct is, so that it is one allocation with nothing to free: the pattern, the
-// frozen subject, then each group's start and end as Integers.
+// MatchData, which is stored as mruby/match_data.h says.
 #include <mruby.h>
 #include <mruby/hash.h>
 #include <mruby/heap.h>
+#include <mruby/match_data.h>
 #include <mruby/range.h>
 
 #include "regexp.h"
 
-enum { PATTERN, SUBJECT, SPANS };
+enum { PATTERN = MRB_MATCH_PATTERN, SUBJECT = MRB_MATCH_SUBJECT, SPANS = MRB_MATCH_SPANS };
 enum { START, END };
 
 void re_freeze_subject(mrb_state *mrb, re_search *search) {

@@ -285,7 +285,7 @@ static bool search_operand(mrb_state *mrb, re_search *search, mrb_value regexp, 
   if (mrb_nil_p(subject)) return false;
   subject = mrb_symbol_p(subject) ? mrb_sym_str(mrb, mrb_symbol(subject)) : re_string(mrb, subject);
   re_prepare(mrb, search, regexp, subject);
-  mrb_int from = re_byte_position(mrb, subject, position);
+  mrb_int from = position ? re_byte_position(mrb, subject, position) : 0;
   if (from < 0 && position > 0) from = RSTRING_LEN(subject);
   return from >= 0 && re_find(mrb, search, from);
 }
@@ -298,8 +298,13 @@ static mrb_int position_argument(mrb_state *mrb) {
 mrb_value re_match_position(mrb_state *mrb, mrb_value regexp, mrb_value subject) {
   re_search search;
   bool found = search_operand(mrb, &search, regexp, subject, 0);
-  mrb_value position = found ? mrb_fixnum_value(mrb_str_byte_to_char(mrb, search.subject, search.spans[0][0]))
-                             : mrb_nil_value();
+  mrb_value position = mrb_nil_value();
+  if (found) {
+    // Where the attempt began, which \K may put before the match.
+    mrb_int start =
+        search.regexp->literal ? search.spans[0][0] : (mrb_int)pcre2_get_startchar(mrb->regexp->captures);
+    position = mrb_fixnum_value(mrb_str_byte_to_char(mrb, search.subject, start));
+  }
   re_publish(mrb, &search, found);
   return position;
 }
@@ -316,7 +321,7 @@ mrb_value re_match_p(mrb_state *mrb, mrb_value regexp, mrb_value subject) {
   re_search search;
   mrb_int position = position_argument(mrb);
   bool found = search_operand(mrb, &search, regexp, subject, position);
-  return mrb_bool_value(found && re_byte_position(mrb, search.subject, position) >= 0);
+  return mrb_bool_value(found && (!position || re_byte_position(mrb, search.subject, position) >= 0));
 }
 
 static mrb_value regexp_match_operator(mrb_state *mrb, mrb_value self) {

@@ -9,7 +9,7 @@
 #include <mruby/internal.h>
 #include <mruby/presym.h>
 #include <mruby/string.h>
-#include <mruby/vm.h>
+#include <mruby/vm_direct.h>
 
 #include "../core/pattern.h"
 
@@ -51,17 +51,20 @@ typedef struct re_variant {
   bool native;  // compiled by the JIT
   int searches;
   uint32_t match_options;
+  bool knows_starts;   // a match needs a byte where it starts, and only those in `starts` will do
+  bool only_at_start;  // no later position is tried
+  uint8_t starts[32];  // a bit for each byte
 } re_variant;
 
 typedef struct re_regexp {
+  mrb_sym *group_names;  // first, as mruby/match_data.h says
   re_pattern pattern;
   int options;  // as Regexp#options gives them
   mrb_encoding encoding;
   double timeout;
   char *literal;  // the only text that matches, or NULL
   mrb_int literal_length;
-  re_span *spans;        // of the last match
-  mrb_sym *group_names;  // NULL unless groups are named
+  re_span *spans;  // of the last match
   re_variant variants[RE_VARIANTS];
   char source[];
 } re_regexp;
@@ -90,7 +93,7 @@ static inline mrb_value re_string(mrb_state *mrb, mrb_value value) {
 }
 
 static inline mrb_value re_yield(mrb_state *mrb, mrb_value block, mrb_value value) {
-  return mrb_vm_call(mrb, block, 1, &value, FALSE, mrb_nil_value());
+  return mrb_vm_yield(mrb, block, 1, &value);
 }
 
 static inline mrb_value re_slice(mrb_state *mrb, mrb_value string, mrb_int start, mrb_int end) {
@@ -134,6 +137,20 @@ void re_start_engine(mrb_state *mrb);
 void re_stop_engine(mrb_state *mrb);
 re_variant *re_variant_of(mrb_state *mrb, re_regexp *regexp, int variant);
 mrb_noreturn void re_raise(mrb_state *mrb, const re_regexp *regexp, const char *reason);
+
+static inline bool re_may_start_with(const re_variant *variant, uint8_t byte) {
+  return variant->starts[byte / 8] >> byte % 8 & 1;
+}
+
+// Whether one byte shows that an anchored attempt fails. `at` is inside the subject.
+static inline bool re_fails_at_once(const re_regexp *regexp, mrb_value subject, mrb_int at) {
+  if (!RSTR_ASCII_P(RSTRING(subject))) return false;
+  char byte = RSTRING_PTR(subject)[at];
+  if (regexp->literal) return regexp->literal_length > 0 && regexp->literal[0] != byte;
+  const re_variant *variant =
+      &regexp->variants[RE_ANCHORED | (regexp->pattern.needs_unicode ? RE_FOR_UTF8 : 0)];
+  return variant->knows_starts && !re_may_start_with(variant, byte);
+}
 
 // Raises if the subject is not valid in its encoding, or if that does not suit the pattern.
 void re_prepare(mrb_state *mrb, re_search *search, mrb_value pattern, mrb_value subject);
@@ -193,7 +210,8 @@ mrb_value re_match_aref(mrb_state *mrb, mrb_value match, mrb_value index);
 
 // Sets the caller's `$~`, if it reads it. Returns `found`.
 static inline bool re_publish(mrb_state *mrb, re_search *search, bool found) {
-  if (mrb_vm_match_slot(mrb)) mrb_vm_match_set(mrb, found ? re_new_match(mrb, search) : mrb_nil_value());
+  struct REnv *reader = mrb_vm_match_env(mrb);
+  if (reader) mrb_vm_match_store(mrb, reader, found ? re_new_match(mrb, search) : mrb_nil_value());
   return found;
 }
 

@@ -1,6 +1,7 @@
 // StringScanner. The String can change between calls, so every offset is checked against it again.
 #include <mruby.h>
 #include <mruby/heap.h>
+#include <mruby/match_data.h>
 #include <mruby/variable.h>
 #include <string.h>
 
@@ -184,7 +185,8 @@ static mrb_value scanner_peek_byte(mrb_state *mrb, mrb_value self) {
 
 enum { SEARCH = 0, ANCHORED = 1, ADVANCE = 2, GIVE_TEXT = 4 };
 
-static mrb_value attempt(mrb_state *mrb, mrb_value self, mrb_value pattern, int mode) {
+static __attribute__((noinline)) mrb_value run_attempt(mrb_state *mrb, mrb_value self, mrb_value pattern,
+                                                       int mode) {
   if (!re_is_regexp(mrb, pattern)) pattern = re_string(mrb, pattern);
   scanner *s = unwrap(mrb, self);
   s->group_count = 0;
@@ -201,6 +203,18 @@ static mrb_value attempt(mrb_state *mrb, mrb_value self, mrb_value pattern, int 
   mrb_int end = s->spans[0][1];
   if (mode & ADVANCE) s->position = end;
   return mode & GIVE_TEXT ? re_slice(mrb, s->string, s->previous, end) : mrb_fixnum_value(end - s->previous);
+}
+
+// A lexer tries many patterns in turn, and most fail on the first byte.
+static inline mrb_value attempt(mrb_state *mrb, mrb_value self, mrb_value pattern, int mode) {
+  scanner *s = DATA_PTR(self);
+  if (mode & ANCHORED && DATA_TYPE(self) == &scanner_type && mrb_data_p(pattern) &&
+      DATA_TYPE(pattern) == &re_regexp_type && bytes_left(s) > 0 && mrb_nil_p(s->pattern) &&
+      !mrb_match_group_names(pattern) && re_fails_at_once(DATA_PTR(pattern), s->string, s->position)) {
+    s->group_count = 0;
+    return mrb_nil_value();
+  }
+  return run_attempt(mrb, self, pattern, mode);
 }
 
 #define SCANNING_METHOD(name, mode)                                      \

@@ -17,6 +17,7 @@ enum {
   STACK_GROWTH = 16,
   SEARCHES_BEFORE_JIT = 16,
   SHORT_SUBJECT = 512,
+  GLANCE = 8,  // bytes that are quicker to look through than to hand to PCRE2
   CALLOUTS_PER_CLOCK_READING = 2048,
 };
 
@@ -76,6 +77,39 @@ re_variant *re_variant_of(mrb_state *mrb, re_regexp *regexp, int number) {
   return variant;
 }
 
+// Lets most hopeless attempts fail without the cost of entering PCRE2. It has worked out the first bytes only
+// for a program that searches.
+static void learn_starts(mrb_state *mrb, re_regexp *regexp, int number) {
+  re_variant *variant = &regexp->variants[number];
+  const pcre2_code *code = re_variant_of(mrb, regexp, number & ~RE_ANCHORED)->program.code;
+  const uint8_t *bitmap;
+  uint32_t options, type, first;
+  pcre2_pattern_info(code, PCRE2_INFO_ALLOPTIONS, &options);
+  pcre2_pattern_info(code, PCRE2_INFO_FIRSTBITMAP, &bitmap);
+  pcre2_pattern_info(code, PCRE2_INFO_FIRSTCODETYPE, &type);
+  pcre2_pattern_info(code, PCRE2_INFO_FIRSTCODEUNIT, &first);
+  if (variant->program.doubt == RE_DOUBTS_FAILURE) return;
+  variant->only_at_start = number & RE_ANCHORED || options & PCRE2_ANCHORED;
+  variant->knows_starts = bitmap || (type == 1 && first < 0x80);
+  if (bitmap) {
+    memcpy(variant->starts, bitmap, sizeof variant->starts);
+  } else if (variant->knows_starts) {
+    // PCRE2 does not say whether case matters.
+    variant->starts[first / 8] |= 1 << first % 8;
+    if (!ISALPHA(first)) return;
+    variant->starts[(first ^ 0x20) / 8] |= 1 << first % 8;
+    memset(variant->starts + 16, 0xff, 16);
+  }
+}
+
+static inline bool cannot_start(const re_variant *variant, const uint8_t *at, size_t room) {
+  if (!variant->knows_starts || (!variant->only_at_start && room > GLANCE)) return false;
+  for (const uint8_t *end = at + (variant->only_at_start ? room > 0 : room); at < end; at++) {
+    if (re_may_start_with(variant, *at)) return false;
+  }
+  return true;
+}
+
 // Compiling to machine code costs as much as many short searches, so a Regexp has to earn it.
 static __attribute__((noinline)) re_variant *warm_up(mrb_state *mrb, re_regexp *regexp, int number,
                                                      bool hurry) {
@@ -84,6 +118,7 @@ static __attribute__((noinline)) re_variant *warm_up(mrb_state *mrb, re_regexp *
   if (variant->searches < SEARCHES_BEFORE_JIT && (hurry || ++variant->searches == SEARCHES_BEFORE_JIT)) {
     variant->searches = SEARCHES_BEFORE_JIT;
     variant->native = pcre2_jit_compile(variant->program.code, PCRE2_JIT_COMPLETE) == 0;
+    if (!(number & RE_GUARDED)) learn_starts(mrb, regexp, number);
   }
   return variant;
 }
@@ -228,9 +263,13 @@ static __attribute__((noinline)) bool find_traced(mrb_state *mrb, re_search *sea
 static inline const re_span *captures_of(mrb_state *mrb) { return (const re_span *)mrb->regexp->offsets; }
 
 static inline void copy_captures(mrb_state *mrb, re_search *search) {
-  const re_span *captures = captures_of(mrb);
-  for (int32_t i = 0, count = search->group_count; i < count; i++)
-    memcpy(search->spans[i], captures[i], sizeof(re_span));
+  // A word at a time: a wider load would have to wait for PCRE2's stores to reach the cache.
+  const volatile re_span *captures = captures_of(mrb);
+  re_span *spans = search->spans;
+  for (int32_t i = 0, count = search->group_count; i < count; i++) {
+    spans[i][0] = captures[i][0];
+    spans[i][1] = captures[i][1];
+  }
 }
 
 // What follows a quick run that neither failed nor gave the groups as they are.
@@ -257,6 +296,7 @@ static inline __attribute__((always_inline)) bool find_program(mrb_state *mrb, r
   const re_variant *variant = &search->regexp->variants[number];
   if (!variant->native) warm_up(mrb, search->regexp, number, !anchored && r.length - r.from > SHORT_SUBJECT);
   if (variant->program.doubt == RE_DOUBTS_FAILURE) return find_traced(mrb, search, number, r);
+  if (cannot_start(variant, r.text + r.from, r.length - r.from)) return false;
   int status = run(variant, r, state->captures, state->quick_context);
   if (status == PCRE2_ERROR_NOMATCH) return false;
   if (status < 0 || variant->program.doubt || variant->program.group_of_capture)

@@ -18,7 +18,7 @@ mrb_value mrb_str_enumerator(mrb_state *mrb, mrb_value self, mrb_sym method, mrb
 MRB_API mrb_value mrb_obj_as_string(mrb_state *mrb, mrb_value value) {
   if (mrb_string_p(value)) return value;
   if (mrb_fixnum_p(value) && !(mrb->redefined & MRB_REDEFINED_TO_S))
-    return mrb_integer_to_str(mrb, value, 10);
+    return mrb_decimal_text(mrb, mrb_fixnum(value));
   return mrb_vm_to_s(mrb, value);
 }
 
@@ -31,6 +31,8 @@ MRB_API mrb_value mrb_str_append(mrb_state *mrb, mrb_value str, mrb_value other)
 }
 
 MRB_API mrb_value mrb_str_intern(mrb_state *mrb, mrb_value self) {
+  mrb_sym known = mrb_vm_short_symbol(mrb, self);
+  if (known) return mrb_symbol_value(known);
   if (str_broken_p(self)) {
     mrb_raisef(mrb, mrb_exc_get_id(mrb, MRB_SYM(EncodingError)), "invalid symbol in encoding %s :%!v",
                mrb_encoding_name(mrb_str_encoding(self)), self);
@@ -39,7 +41,14 @@ MRB_API mrb_value mrb_str_intern(mrb_state *mrb, mrb_value self) {
 }
 
 // A Symbol keeps no encoding: its bytes decide.
-mrb_value mrb_symbol_text(mrb_state *mrb, mrb_sym symbol) {
+MRB_API mrb_value mrb_symbol_text(mrb_state *mrb, mrb_sym symbol) {
+  const mrb_short_name *known = mrb_vm_short_name(mrb, symbol);
+  if (known) {
+    mrb_short_name name = *known;  // A finaliser may reuse the entry.
+    mrb_value text = mrb_str_alloc(mrb, name.length, MRB_ENC_ASCII | MRB_CR_ASCII);
+    mrb_copy_short(RSTRING_PTR(text), name.text, name.length);
+    return text;
+  }
   mrb_int len;
   const char *name = mrb_sym_name_len(mrb, symbol, &len);
   mrb_value text = mrb_str_new(mrb, name, len);
@@ -68,6 +77,12 @@ static inline int decimal_length(mrb_int n) {
   return length;
 }
 
+MRB_API mrb_value mrb_decimal_text(mrb_state *mrb, mrb_int n) {
+  mrb_value text = mrb_str_alloc(mrb, decimal_length(n), MRB_ENC_ASCII | MRB_CR_ASCII);
+  mrb_write_decimal(RSTRING_END(text), n);
+  return text;
+}
+
 static mrb_value interpolate_by_appending(mrb_state *mrb, mrb_int count, const mrb_value *parts) {
   mrb_value result = str_buffer(mrb, 64, MRB_ENC_UTF8);
   for (mrb_int i = 0; i < count; i++) {
@@ -83,7 +98,8 @@ static inline const char *name_of(mrb_state *mrb, mrb_value part, mrb_int *len) 
   return mrb_test(part) ? "true" : "false";
 }
 
-MRB_API mrb_value mrb_str_interpolate(mrb_state *mrb, mrb_int count, const mrb_value *parts) {
+static __attribute__((noinline)) mrb_value interpolate_any(mrb_state *mrb, mrb_int count,
+                                                           const mrb_value *parts) {
   mrb_int total = 0, len;
   for (mrb_int i = 0; i < count; i++) {
     mrb_value part = parts[i];
@@ -114,5 +130,34 @@ MRB_API mrb_value mrb_str_interpolate(mrb_state *mrb, mrb_int count, const mrb_v
       copy_bytes(end, name, len);
     }
   }
+  return result;
+}
+
+// Most interpolations join a few short pieces of ASCII, which takes one pass.
+MRB_API mrb_value mrb_str_interpolate(mrb_state *mrb, mrb_int count, const mrb_value *parts) {
+  enum { MAX_PARTS = 16 };
+  if (count > MAX_PARTS) return interpolate_any(mrb, count, parts);
+  char buffer[MAX_PARTS * MRB_SHORT_TEXT], *end = buffer + sizeof buffer, *start = end;
+  for (const mrb_value *next = parts + count; next != parts;) {
+    mrb_value part = *--next;
+    const char *text;
+    size_t len;
+    if (mrb_string_p(part)) {
+      text = RSTRING_PTR(part), len = RSTRING_LEN(part);
+    } else if (mrb_fixnum_p(part)) {
+      start = mrb_write_decimal(start, mrb_fixnum(part));
+      continue;
+    } else if (mrb_nil_p(part)) {
+      continue;
+    } else {
+      const mrb_short_name *name = mrb_symbol_p(part) ? mrb_vm_short_name(mrb, mrb_symbol(part)) : NULL;
+      if (!name) return interpolate_any(mrb, count, parts);
+      text = name->text, len = name->length;
+    }
+    if (len > MRB_SHORT_TEXT || !mrb_copy_short(start -= len, text, len))
+      return interpolate_any(mrb, count, parts);
+  }
+  mrb_value result = mrb_str_alloc(mrb, end - start, MRB_ENC_UTF8 | MRB_CR_ASCII);
+  copy_bytes(RSTRING_PTR(result), start, end - start);
   return result;
 }

@@ -58,8 +58,9 @@ MRB_API mrb_value mrb_str_to_integer(mrb_state *mrb, mrb_value str, mrb_int base
     if (*digit == '_') continue;
     if (mrb_int_mul_overflow(n, base, &n) || mrb_int_sub_overflow(n, digit_value(*digit), &n) ||
         (n == MRB_INT_MIN && !negative)) {
-      mrb_value clean = without_underscores(mrb, p, digits_end);
-      return mrb_bint_new_str(mrb, RSTRING_PTR(clean), RSTRING_LEN(clean), negative ? -base : base);
+      mrb_value large = mrb_bint_new_str(mrb, p, digits_end - p, negative ? -base : base);
+      mrb_gc_keep(mrb_ptr(str));
+      return large;
     }
   }
   return mrb_int_value(mrb, negative ? n : -n);
@@ -120,13 +121,8 @@ MRB_API double mrb_str_to_dbl(mrb_state *mrb, mrb_value str, mrb_bool strict) {
 
 static mrb_value str_to_i(mrb_state *mrb, mrb_value self) {
   mrb_value given = optional_argument(mrb);
-  // Most texts are a few digits and nothing else.
-  if (mrb_undef_p(given) && RSTRING_LEN(self) < 19) {
-    const char *p = RSTRING_PTR(self), *end = RSTRING_END(self);
-    mrb_int n = 0;
-    for (; p < end && ISDIGIT(*p); p++) n = n * 10 + (*p - '0');
-    if (p == end) return mrb_fixnum_value(n);
-  }
+  mrb_int plain = mrb_undef_p(given) ? mrb_str_plain_number(self) : -1;
+  if (plain >= 0) return mrb_fixnum_value(plain);
   mrb_int base = mrb_undef_p(given) ? 10 : to_index(mrb, given);
   if (base < 0) mrb_raisef(mrb, E_ARGUMENT_ERROR, "invalid radix %i", base);
   return mrb_str_to_integer(mrb, self, base, FALSE);

@@ -61,11 +61,17 @@ static mrb_int split_words(mrb_state *mrb, sink *out, mrb_int limit) {
   }
 }
 
+static inline mrb_int find_byte(mrb_value text, char byte, mrb_int from) {
+  const char *found = memchr(RSTRING_PTR(text) + from, byte, RSTRING_LEN(text) - from);
+  return found ? found - RSTRING_PTR(text) : -1;
+}
+
 static mrb_int split_at(mrb_state *mrb, sink *out, mrb_value separator, mrb_int limit) {
   mrb_int start = 0;
   for (mrb_int fields = 1; fields != limit && start < RSTRING_LEN(out->text); fields++) {
-    mrb_int end = RSTRING_LEN(separator) == 0
-                      ? start + str_width_at(out->text, start)
+    mrb_int end = RSTRING_LEN(separator) == 0 ? start + str_width_at(out->text, start)
+                  : RSTRING_LEN(separator) == 1
+                      ? find_byte(out->text, RSTRING_PTR(separator)[0], start)
                       : mrb_str_index(mrb, out->text, RSTRING_PTR(separator), RSTRING_LEN(separator), start);
     if (end < 0) break;
     mrb_int next = end + RSTRING_LEN(separator);

@@ -10,19 +10,13 @@
 #define EMBED_MAX (MRB_SLOT_EMBED_MAX - HEADER_SIZE - 1)
 #define LENGTH_MAX (MRB_INT_MAX - 1)
 
+mrb_static_assert(offsetof(struct RString, len) + 16 == HEADER_SIZE);
+
 struct mrb_shared_string {
   mrb_int references;
   mrb_int capacity;
   char *bytes;
 };
-
-static inline struct RString *new_slot(mrb_state *mrb, size_t size, uint32_t flags, uint32_t writable) {
-  struct RString *s = mrb_heap_alloc(mrb, size, MRB_TT_STRING, mrb->string_class, flags, writable);
-  s->len = 0;
-  s->ptr = RSTR_EMBED_PTR(s);
-  mrb_gc_arena_push(mrb, s);
-  return s;
-}
 
 static inline mrb_int embed_capacity(const struct RString *s) { return mrb_slot_size(s) - HEADER_SIZE - 1; }
 
@@ -47,9 +41,11 @@ static void check_length(mrb_state *mrb, mrb_int len) {
 }
 
 static inline struct RString *new_static(mrb_state *mrb, const char *p, mrb_int len, uint32_t flags) {
-  struct RString *s = new_slot(mrb, sizeof *s, MRB_STR_NOFREE | flags, 0);
+  struct RString *s =
+      mrb_heap_alloc(mrb, sizeof *s, MRB_TT_STRING, mrb->string_class, MRB_STR_NOFREE | flags, 0);
   s->len = len;
   s->ptr = (char *)p;
+  mrb_gc_arena_push(mrb, s);
   return s;
 }
 
@@ -62,26 +58,39 @@ static __attribute__((noinline)) struct RString *new_with_buffer(mrb_state *mrb,
   return s;
 }
 
-static inline mrb_value allocate(mrb_state *mrb, mrb_int len, uint32_t flags) {
-  struct RString *s;
-  if ((uint64_t)len < MRB_SLOT_MIN - HEADER_SIZE) {
-    s = new_slot(mrb, MRB_SLOT_MIN, MRB_STR_EMBED | flags, MRB_SLOT_MIN - HEADER_SIZE);
-  } else if ((uint64_t)len <= EMBED_MAX) {
-    size_t size = HEADER_SIZE + len + 1;
-    s = new_slot(mrb, size, MRB_STR_EMBED | flags, mrb_slot_round(size) - HEADER_SIZE);
-  } else {
-    s = new_with_buffer(mrb, len, flags);
+static __attribute__((noinline)) mrb_value allocate_slowly(mrb_state *mrb, mrb_int len, uint32_t flags) {
+  if ((uint64_t)len > EMBED_MAX) {
+    struct RString *s = new_with_buffer(mrb, len, flags);
     return str_finish(mrb_obj_value(s), s->ptr + len);
   }
-  s->len = len;
-  RSTR_EMBED_PTR(s)[len] = '\0';
+  struct RString *s = mrb_str_in_slot(mrb, HEADER_SIZE + len + 1, len, flags);
+  mrb_gc_arena_push(mrb, s);
   return mrb_obj_value(s);
 }
 
-mrb_value mrb_str_alloc(mrb_state *mrb, mrb_int len, uint32_t flags) { return allocate(mrb, len, flags); }
+static inline __attribute__((always_inline)) struct RString *take_slot(mrb_state *mrb, size_t size,
+                                                                       mrb_int len, uint32_t flags) {
+  const struct mrb_slot_run *run = &mrb->gc.runs[mrb_size_class(size)];
+  if (__builtin_expect(run->next == run->end || mrb->gc.arena_idx >= mrb->gc.arena_capa, 0)) return NULL;
+  struct RString *s = mrb_str_in_slot(mrb, size, len, flags);
+  mrb->gc.arena[mrb->gc.arena_idx++] = (struct RBasic *)s;
+  return s;
+}
+
+// A short String if one can be had without a call, so that the caller need save no registers. Else NULL.
+static inline __attribute__((always_inline)) struct RString *try_short(mrb_state *mrb, mrb_int len,
+                                                                       uint32_t flags) {
+  if ((uint64_t)len < MRB_SLOT_MIN - HEADER_SIZE) return take_slot(mrb, MRB_SLOT_MIN, len, flags);
+  return (uint64_t)len < MRB_SHORT_TEXT ? take_slot(mrb, HEADER_SIZE + MRB_SHORT_TEXT, len, flags) : NULL;
+}
+
+__attribute__((noinline)) mrb_value mrb_str_alloc(mrb_state *mrb, mrb_int len, uint32_t flags) {
+  struct RString *s = try_short(mrb, len, flags);
+  return s ? mrb_obj_value(s) : allocate_slowly(mrb, len, flags);
+}
 
 MRB_API mrb_value mrb_str_new(mrb_state *mrb, const char *p, mrb_int len) {
-  mrb_value str = allocate(mrb, len, 0);
+  mrb_value str = mrb_str_alloc(mrb, len, 0);
   if (p) copy_bytes(RSTRING_PTR(str), p, len);
   return str;
 }
@@ -265,7 +274,7 @@ MRB_API mrb_value mrb_str_cat_cstr(mrb_state *mrb, mrb_value str, const char *p)
   return mrb_str_cat(mrb, str, p, p ? strlen(p) : 0);
 }
 
-MRB_API mrb_value mrb_str_cat_str(mrb_state *mrb, mrb_value str, mrb_value other) {
+static __attribute__((noinline)) mrb_value append_string(mrb_state *mrb, mrb_value str, mrb_value other) {
   if (mrb_str_encoding(str) != mrb_str_encoding(other) && !str_ascii_p(other)) {
     str_check_frozen(mrb, str);
     mrb_str_set_encoding(str, mrb_str_common_encoding(mrb, str, other));
@@ -274,8 +283,14 @@ MRB_API mrb_value mrb_str_cat_str(mrb_state *mrb, mrb_value str, mrb_value other
   return str;
 }
 
-MRB_API mrb_value mrb_str_cat_part(mrb_state *mrb, mrb_value str, mrb_value source, mrb_int start,
-                                   mrb_int len) {
+MRB_API mrb_value mrb_str_cat_str(mrb_state *mrb, mrb_value str, mrb_value other) {
+  return mrb_str_try_append(RSTRING(str), RSTRING_PTR(other), RSTRING_LEN(other))
+             ? str
+             : append_string(mrb, str, other);
+}
+
+static __attribute__((noinline)) mrb_value append_part(mrb_state *mrb, mrb_value str, mrb_value source,
+                                                       mrb_int start, mrb_int len) {
   if (mrb_str_encoding(str) != mrb_str_encoding(source) && !str_ascii_p(source)) {
     return mrb_str_cat_str(mrb, str, mrb_str_byte_subseq(mrb, source, start, len));
   }
@@ -283,11 +298,18 @@ MRB_API mrb_value mrb_str_cat_part(mrb_state *mrb, mrb_value str, mrb_value sour
   return str;
 }
 
+MRB_API mrb_value mrb_str_cat_part(mrb_state *mrb, mrb_value str, mrb_value source, mrb_int start,
+                                   mrb_int len) {
+  return mrb_str_try_append(RSTRING(str), RSTRING_PTR(source) + start, len)
+             ? str
+             : append_part(mrb, str, source, start, len);
+}
+
 MRB_API mrb_value mrb_str_plus(mrb_state *mrb, mrb_value a, mrb_value b) {
   uint32_t flags =
       mrb_str_encoding(a) == mrb_str_encoding(b) ? mrb_str_encoding(a) : mrb_str_common_encoding(mrb, a, b);
   flags |= joined_coderange(RSTRING(a)->flags & MRB_STR_CR_MASK, RSTRING(b)->flags & MRB_STR_CR_MASK);
-  mrb_value sum = allocate(mrb, RSTRING_LEN(a) + RSTRING_LEN(b), flags);
+  mrb_value sum = mrb_str_alloc(mrb, RSTRING_LEN(a) + RSTRING_LEN(b), flags);
   copy_bytes(RSTRING_PTR(sum), RSTRING_PTR(a), RSTRING_LEN(a));
   copy_bytes(RSTRING_PTR(sum) + RSTRING_LEN(a), RSTRING_PTR(b), RSTRING_LEN(b));
   return sum;
@@ -332,7 +354,8 @@ static inline uint32_t part_flags(mrb_value str, mrb_int start, mrb_int len) {
   return str_inherited_flags(str);
 }
 
-mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value str, mrb_int start, mrb_int len) {
+static __attribute__((noinline)) mrb_value any_part(mrb_state *mrb, mrb_value str, mrb_int start,
+                                                    mrb_int len) {
   uint32_t flags = part_flags(str, start, len);
   if (len > EMBED_MAX && start + len == RSTRING_LEN(str)) {
     struct RString *tail = new_static(mrb, "", 0, flags);
@@ -340,16 +363,29 @@ mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value str, mrb_int start, mrb_
     borrow(tail, RSTRING(str), start);
     return mrb_obj_value(tail);
   }
-  if (len < MRB_SLOT_MIN - HEADER_SIZE) {
-    struct RString *s = new_slot(mrb, MRB_SLOT_MIN, MRB_STR_EMBED | flags, MRB_SLOT_MIN - HEADER_SIZE);
-    s->len = len;
-    RSTR_EMBED_PTR(s)[len] = '\0';
-    copy_bytes(RSTR_EMBED_PTR(s), RSTRING_PTR(str) + start, len);
+  mrb_value part = allocate_slowly(mrb, len, flags);
+  memcpy(RSTRING_PTR(part), RSTRING_PTR(str) + start, len);
+  return part;
+}
+
+mrb_value mrb_str_byte_subseq(mrb_state *mrb, mrb_value str, mrb_int start, mrb_int len) {
+  const struct RString *source = RSTRING(str);
+  struct RString *s = try_short(mrb, len, source->flags & MRB_STR_ENCODING_MASK);
+  if (!s) return any_part(mrb, str, start, len);
+  char *to = RSTR_EMBED_PTR(s);
+  const char *from = source->ptr + start;
+  if (!RSTR_ASCII_P(source) || !(RSTR_EMBED_P(source) || start + len >= 16)) {
+    if (mrb_copy_short(to, from, len)) s->flags |= MRB_CR_ASCII;
     return mrb_obj_value(s);
   }
-  mrb_value part = allocate(mrb, len, flags);
-  copy_bytes(RSTRING_PTR(part), RSTRING_PTR(str) + start, len);
-  return part;
+  // Branches on the length are hard to predict, so this moves the last 16 bytes however few there are. What
+  // comes along with them lands on the two fields before the text.
+  memcpy(to + len - 16, from + len - 16, 16);
+  if (len >= 16) memcpy(to, from, 16);
+  s->len = len;
+  s->ptr = to;
+  s->flags |= MRB_CR_ASCII;
+  return mrb_obj_value(s);
 }
 
 MRB_API mrb_value mrb_str_dup(mrb_state *mrb, mrb_value str) {

@@ -13,7 +13,7 @@
 #include <mruby/string.h>
 #include <mruby/string_bytes.h>
 #include <mruby/variable.h>
-#include <mruby/vm.h>
+#include <mruby/vm_direct.h>
 #include <mruby/internal.h>
 #include <mruby/presym.h>
 #include <stdio.h>
@@ -57,7 +57,9 @@ static inline mrb_bool space_p(char byte) {
 
 // 36 for a byte that is a digit in no base.
 static inline int digit_value(char byte) {
-  return ISDIGIT(byte) ? byte - '0' : ISALPHA(byte) ? (byte | 0x20) - 'a' + 10 : 36;
+  // Without branches, which hexadecimal text would mispredict.
+  unsigned digit = (uint8_t)byte - '0', letter = ((uint8_t)byte | 0x20) - 'a';
+  return 36 - (-(digit < 10) & (36 - digit)) - (-(letter < 26) & (26 - letter));
 }
 
 mrb_bool mrb_unicode_printable_p(uint32_t code);
@@ -103,7 +105,6 @@ mrb_int mrb_str_find(mrb_state *mrb, mrb_value str, mrb_value part, mrb_int from
 mrb_int mrb_str_rfind(mrb_state *mrb, mrb_value str, mrb_value part, mrb_int from);
 mrb_value mrb_str_succ(mrb_state *mrb, mrb_value str);
 void str_copy_cursor(mrb_state *mrb, mrb_value copy, mrb_value original);
-mrb_value mrb_symbol_text(mrb_state *mrb, mrb_sym symbol);
 
 static inline mrb_bool newline_p(mrb_value str) {
   return RSTRING_LEN(str) == 1 && RSTRING_PTR(str)[0] == '\n';
@@ -174,16 +175,8 @@ static inline void str_check_frozen(mrb_state *mrb, mrb_value str) {
 static inline void copy_bytes(char *to, const char *from, mrb_int len) {
   if (len > 16) {
     memcpy(to, from, len);
-  } else if (len >= 8) {
-    memcpy(to, from, 8);
-    memcpy(to + len - 8, from + len - 8, 8);
-  } else if (len >= 4) {
-    memcpy(to, from, 4);
-    memcpy(to + len - 4, from + len - 4, 4);
   } else if (len > 0) {
-    to[0] = from[0];
-    to[len / 2] = from[len / 2];
-    to[len - 1] = from[len - 1];
+    mrb_copy_short(to, from, len);
   }
 }
 

@@ -67,7 +67,9 @@ static mrb_value symbol_size(mrb_state *mrb, mrb_value self) {
 
 // Calls String's method of that name on the Symbol's text, with the current arguments.
 static mrb_value ask_text(mrb_state *mrb, mrb_value self, mrb_sym method) {
-  return mrb_funcall_argv(mrb, symbol_to_s(mrb, self), method, argument_count(mrb), argument_list(mrb));
+  mrb_value text = symbol_to_s(mrb, self);
+  if (argument_count(mrb) == 1) return mrb_vm_ask(mrb, text, method, 1, argument_list(mrb)[0]);
+  return mrb_funcall_argv(mrb, text, method, argument_count(mrb), argument_list(mrb));
 }
 
 static mrb_value compare_texts(mrb_state *mrb, mrb_value self, mrb_sym method) {

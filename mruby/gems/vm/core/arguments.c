@@ -1,5 +1,6 @@
 /* Matching arguments to parameters, for Ruby code and for mrb_get_args. */
 #include <mruby/vm_internal.h>
+#include <mruby/collections/keywords.h>
 #include <mruby/data.h>
 
 void mrb_vm_intern_names(mrb_state *mrb, const char *names, mrb_sym *out, size_t count) {
@@ -30,26 +31,18 @@ static mrb_value names_in(mrb_state *mrb, const mrb_sym *names, uint64_t chosen)
 /* `given` is a Hash or nil. Those of its pairs that have no name here go to `rest`, unless that is NULL. */
 static void take_keywords(mrb_state *mrb, mrb_value given, const mrb_sym *names, int count, uint64_t required,
                           mrb_value *values, mrb_value *rest) {
-  mrb_int unclaimed = mrb_nil_p(given) ? 0 : mrb_hash_size(mrb, given);
-  for (int i = 0; i < count; i++) {
-    values[i] = unclaimed ? mrb_hash_fetch(mrb, given, mrb_symbol_value(names[i]), UNDEF) : UNDEF;
-    if (mrb_undef_p(values[i])) continue;
-    unclaimed--;
-    required &= ~((uint64_t)1 << i);
-  }
+  for (int i = 0; i < count; i++) values[i] = UNDEF;
+  mrb_value others = mrb_nil_p(given) ? NIL : mrb_hash_claim_keywords(mrb, given, names, count, values);
+  for (int i = 0; required && i < count; i++) required &= ~((uint64_t)!mrb_undef_p(values[i]) << i);
   if (required) {
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "%v",
                join_names(mrb, "missing", names_in(mrb, names, required), "%!v"));
   }
-  if (!unclaimed) {
-    if (rest) *rest = mrb_hash_new(mrb);
-    return;
-  }
-  mrb_value others = mrb_hash_dup(mrb, given);
-  for (int i = 0; i < count; i++) mrb_hash_delete_key(mrb, others, mrb_symbol_value(names[i]));
-  if (!rest)
+  if (rest) {
+    *rest = mrb_nil_p(others) ? mrb_hash_new(mrb) : others;
+  } else if (!mrb_nil_p(others)) {
     mrb_raisef(mrb, E_ARGUMENT_ERROR, "%v", join_names(mrb, "unknown", mrb_hash_keys(mrb, others), "%!v"));
-  *rest = others;
+  }
 }
 
 static mrb_noreturn void raise_arity(mrb_state *mrb, mrb_int argc, int min, int max,

@@ -100,6 +100,39 @@ MRB_API mrb_value mrb_vm_call(mrb_state *mrb, mrb_value callee, mrb_int argc, co
   return call_body(mrb, proc, proc->self, argc, argv, keywords, block);
 }
 
+ALWAYS_INLINE mrb_value ask(mrb_state *mrb, const mrb_target *target, mrb_value self, mrb_int argc,
+                            mrb_value argument) {
+  if (target->kind == MRB_TARGET_BODY) {
+    const mrb_body *body = target->u.proc->body.code;
+    if (body->direct_argc == argc && mrb_vm_direct_p(mrb, body)) {
+      return argc ? mrb_vm_call_direct(mrb, body, 3, self.w, argument.w, MRB_Qnil)
+                  : mrb_vm_call_direct(mrb, body, 2, self.w, MRB_Qnil, 0);
+    }
+  }
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_value result = invoke(mrb, target, self, argc, &argument, FALSE, NIL);
+  mrb_gc_arena_restore(mrb, arena);
+  return result;
+}
+
+MRB_API mrb_value mrb_vm_ask(mrb_state *mrb, mrb_value self, mrb_sym name, mrb_int argc, mrb_value argument) {
+  return ask(mrb, cached_method(mrb, class_of(mrb, self), name), self, argc, argument);
+}
+
+MRB_API mrb_value mrb_vm_yield_slowly(mrb_state *mrb, mrb_value block, mrb_int argc, const mrb_value *argv) {
+  struct RProc *proc = mrb_proc_p(block) ? mrb_proc_ptr(block) : NULL;
+  if (proc && proc->body.func == mrb_vm_symbol_proc_call && argc == 1) {
+    const mrb_target *target = cached_method(mrb, class_of(mrb, argv[0]), mrb_symbol(proc->self));
+    if (target->visibility == MRB_PUBLIC) return ask(mrb, target, argv[0], 0, NIL);
+  }
+  int arena = mrb_gc_arena_save(mrb);
+  mrb_value result = proc && has_body(proc) && !OUT_OF_STACK(mrb)
+                         ? call_body(mrb, proc, proc->self, argc, argv, FALSE, NIL)
+                         : mrb_vm_call(mrb, block, argc, argv, FALSE, NIL);
+  mrb_gc_arena_restore(mrb, arena);
+  return result;
+}
+
 mrb_value mrb_vm_run_body(mrb_state *mrb, struct RProc *proc, mrb_value self, mrb_int argc,
                           const mrb_value *argv) {
   mrb_target target = {.u.proc = proc, .kind = MRB_TARGET_BODY};
@@ -113,6 +146,7 @@ mrb_value mrb_vm_call_under(mrb_state *mrb, mrb_value block, mrb_value self, str
   struct RProc copy;
   mrb_vm_rebind(&copy, mrb_proc_ptr(block), self);
   copy.definee = definee;
+  if (!keywords) return mrb_vm_yield(mrb, mrb_obj_value(&copy), argc, argv);
   return mrb_vm_call(mrb, mrb_obj_value(&copy), argc, argv, keywords, NIL);
 }
 
@@ -169,6 +203,10 @@ static NOINLINE mrb_value call_missing(mrb_state *mrb, enum missing_reason reaso
   mrb_value result = mrb_vm_invoke(mrb, &handler, self, argc + 1, arguments, keywords, block);
   mrb_gc_arena_restore(mrb, arena);
   return result;
+}
+
+MRB_API void mrb_vm_note_missing(mrb_state *mrb, mrb_bool could_be_variable) {
+  mrb->vm->missing_reason = could_be_variable ? MISSING_NAME : MISSING_METHOD;
 }
 
 static mrb_bool is_implicit_call(const mrb_frame *frame) {
@@ -278,7 +316,7 @@ static mrb_bool responds_through_missing(mrb_state *mrb, mrb_value self, mrb_sym
   return mrb_test(mrb_vm_invoke(mrb, hook, self, 2, arguments, FALSE, NIL));
 }
 
-mrb_bool mrb_vm_responds(mrb_state *mrb, mrb_value self, mrb_sym name, mrb_bool include_private) {
+MRB_API mrb_bool mrb_vm_responds(mrb_state *mrb, mrb_value self, mrb_sym name, mrb_bool include_private) {
   const mrb_target *target = cached_method(mrb, class_of(mrb, self), name);
   return (target->kind != MRB_TARGET_MISSING && (include_private || target->visibility == MRB_PUBLIC)) ||
          responds_through_missing(mrb, self, name, include_private);
@@ -286,7 +324,7 @@ mrb_bool mrb_vm_responds(mrb_state *mrb, mrb_value self, mrb_sym name, mrb_bool 
 
 static mrb_value object_respond_to(mrb_state *mrb, mrb_value self) {
   check_argc(mrb, 1, 2);
-  return mrb_bool_value(mrb_vm_responds(mrb, self, mrb_obj_to_sym(mrb, ARG(0)), mrb_test(ARG_OR(1, NIL))));
+  return mrb_bool_value(mrb_vm_responds(mrb, self, mrb_vm_to_symbol(mrb, ARG(0)), mrb_test(ARG_OR(1, NIL))));
 }
 
 static mrb_bool is_overridden(mrb_state *mrb, mrb_value self, mrb_sym name) {
@@ -323,7 +361,7 @@ MRB_API mrb_value mrb_vm_try_send(mrb_state *mrb, mrb_value self, mrb_sym name, 
 static mrb_value send_as(mrb_state *mrb, mrb_value caller, mrb_value self) {
   const mrb_callinfo *args = ARGS;
   if (args->argc == 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "no method name given");
-  return mrb_vm_send(mrb, caller, self, mrb_obj_to_sym(mrb, args->argv[0]), args->argc - 1, args->argv + 1,
+  return mrb_vm_send(mrb, caller, self, mrb_vm_to_symbol(mrb, args->argv[0]), args->argc - 1, args->argv + 1,
                      args->keywords, args->block);
 }
 
@@ -341,7 +379,7 @@ static mrb_value send_publicly(mrb_state *mrb, mrb_value self, mrb_sym name) {
 
 static mrb_value object_public_send(mrb_state *mrb, mrb_value self) {
   if (ARGC == 0) mrb_raise(mrb, E_ARGUMENT_ERROR, "no method name given");
-  return send_publicly(mrb, self, mrb_obj_to_sym(mrb, ARG(0)));
+  return send_publicly(mrb, self, mrb_vm_to_symbol(mrb, ARG(0)));
 }
 
 mrb_value mrb_vm_symbol_proc_call(mrb_state *mrb, mrb_value self) {
@@ -419,7 +457,7 @@ MRB_API mrb_value mrb_funcall(mrb_state *mrb, mrb_value self, const char *name, 
 
 MRB_API mrb_value mrb_yield_argv(mrb_state *mrb, mrb_value block, mrb_int argc, const mrb_value *argv) {
   int arena = mrb_gc_arena_save(mrb);
-  return protect_only(mrb, arena, mrb_vm_call(mrb, block, argc, argv, FALSE, NIL));
+  return protect_only(mrb, arena, mrb_vm_yield(mrb, block, argc, argv));
 }
 
 MRB_API mrb_value mrb_yield(mrb_state *mrb, mrb_value block, mrb_value argument) {

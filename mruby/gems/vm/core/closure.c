@@ -34,14 +34,6 @@ static struct RProc *new_proc(mrb_state *mrb, uint16_t flags) {
   return proc;
 }
 
-static void copy_context(struct RProc *to, const struct RProc *from) {
-  to->cref = from->cref;
-  to->definee = from->definee;
-  to->owner = from->owner;
-  to->name = from->name;
-  to->callee = from->callee;
-}
-
 /* Promotion follows chains of blocks as long as the stack is deep, and may start when it is nearly full, so
  * it does not recurse. A copy is made bare and queued; its original keeps it alive until it is filled in. */
 struct promotion {
@@ -53,7 +45,7 @@ static struct RProc *heap_proc(mrb_state *mrb, struct promotion *promotion, stru
   if (!proc->promoted) {
     struct RProc *copy = new_proc(mrb, proc->flags & ~MRB_PROC_STACK);
     copy->body = proc->body;
-    if (proc->flags & MRB_PROC_CONTEXT) copy_context(copy, proc);
+    if (proc->flags & MRB_PROC_CONTEXT) mrb_vm_copy_context(copy, proc);
     copy->self = hide_address(promotion->queue);
     proc->promoted = copy;
     promotion->queue = proc;
@@ -119,37 +111,13 @@ MRB_API struct RProc *mrb_vm_new_block(mrb_state *mrb, const mrb_body *body, str
   return proc;
 }
 
-static void fill_copy(struct RProc *copy, struct RProc *proc, mrb_value self) {
-  copy->body = proc->body;
-  copy->env = proc->env;
-  copy->self = self;
-  copy->upper = proc->flags & MRB_PROC_REBOUND && !(proc->flags & MRB_PROC_METHOD) ? proc->upper : proc;
-  copy->promoted = NULL;
-  copy_context(copy, mrb_vm_context(proc));
-}
-
-static uint16_t flags_of_copy(const struct RProc *proc) {
-  return (proc->flags & (MRB_PROC_STRICT | MRB_PROC_CFUNC_FL | MRB_PROC_METHOD)) | MRB_PROC_CONTEXT |
-         MRB_PROC_REBOUND;
-}
-
 struct RProc *mrb_vm_copy_proc(mrb_state *mrb, struct RProc *proc) {
   proc = mrb_vm_promote(mrb, proc);
   if (proc->flags & MRB_PROC_IREP) mrb_raise(mrb, E_TYPE_ERROR, "can't copy a loaded program");
-  struct RProc *copy = new_proc(mrb, flags_of_copy(proc));
-  fill_copy(copy, proc, proc->self);
+  struct RProc *copy = new_proc(mrb, mrb_vm_flags_of_copy(proc));
+  mrb_vm_fill_copy(copy, proc, proc->self);
   mrb_gc_arena_push(mrb, copy);
   return copy;
-}
-
-/* Makes `copy`, which is on the stack, a block that runs with another self. */
-void mrb_vm_rebind(struct RProc *copy, struct RProc *block, mrb_value self) {
-  copy->c = mrb_class_real(block->c);
-  copy->tt = MRB_TT_PROC;
-  copy->gc = 0;
-  copy->flags = flags_of_copy(block) | MRB_PROC_STACK;
-  copy->aux = 0;
-  fill_copy(copy, block, self);
 }
 
 struct RProc *mrb_vm_new_context(mrb_state *mrb, const mrb_body *body, struct RClass *definee) {
@@ -223,27 +191,20 @@ MRB_API const char *mrb_vm_caller_file(mrb_state *mrb) {
   return frame ? frame->site->file : NULL;
 }
 
-static struct REnv *match_env(mrb_state *mrb) {
+MRB_API struct REnv *mrb_vm_match_env(mrb_state *mrb) {
   const mrb_frame *frame = user_frame(mrb);
   return frame && frame->site->kind != MRB_SITE_PLAIN ? root_env(((const mrb_scoped_frame *)frame)->env)
                                                       : NULL;
 }
 
-MRB_API mrb_value *mrb_vm_match_slot(mrb_state *mrb) {
-  struct REnv *env = match_env(mrb);
-  if (!env) return NULL;
-  if (env->heap) mrb_gc_barrier_all(mrb, env->heap);
-  return &env->vars[MRB_ENV_MATCH];
-}
-
 MRB_API mrb_value mrb_vm_match_get(mrb_state *mrb) {
-  struct REnv *env = match_env(mrb);
+  struct REnv *env = mrb_vm_match_env(mrb);
   return env ? env->vars[MRB_ENV_MATCH] : NIL;
 }
 
 MRB_API void mrb_vm_match_set(mrb_state *mrb, mrb_value match) {
-  mrb_value *slot = mrb_vm_match_slot(mrb);
-  if (slot) *slot = match;
+  struct REnv *env = mrb_vm_match_env(mrb);
+  if (env) mrb_vm_match_store(mrb, env, match);
 }
 
 MRB_API void mrb_vm_match_assign(mrb_state *mrb, mrb_value match) {

@@ -245,25 +245,35 @@ static NOINLINE mrb_value resume_slowly(mrb_state *mrb, mrb_value object, mrb_in
   return mrb_vm_enter(mrb, resume_checked, &resumption);
 }
 
-MRB_API mrb_value mrb_fiber_resume(mrb_state *mrb, mrb_value object, mrb_int argc, const mrb_value *argv) {
-  struct mrb_fiber *fiber = (struct mrb_fiber *)((struct RFiber *)mrb_ptr(object))->cxt;
-  if (UNLIKELY(!fiber || fiber->status != MRB_FIBER_SUSPENDED || argc > 1 || in_host(mrb))) {
-    return resume_slowly(mrb, object, argc, argv, FALSE);
-  }
-  return resume_with(mrb, fiber, argc ? argv[0] : NIL);
+static NOINLINE mrb_value resume_one_slowly(mrb_state *mrb, mrb_value object, mrb_value value) {
+  return resume_slowly(mrb, object, !mrb_undef_p(value), &value, FALSE);
 }
 
-static NOINLINE mrb_value yield_slowly(mrb_state *mrb, mrb_int argc, const mrb_value *argv) {
-  if (!mrb->fiber->resumer) mrb_raise(mrb, E_FIBER_ERROR, "attempt to yield on a not resumed fiber");
-  mrb_value value = pack_arguments(mrb, argc, argv);
-  return mrb_fiber_yield(mrb, 1, &value);
+MRB_API mrb_value mrb_vm_fiber_resume(mrb_state *mrb, mrb_value object, mrb_value value) {
+  struct mrb_fiber *fiber = (struct mrb_fiber *)((struct RFiber *)mrb_ptr(object))->cxt;
+  if (UNLIKELY(!fiber || fiber->status != MRB_FIBER_SUSPENDED || in_host(mrb)))
+    return resume_one_slowly(mrb, object, value);
+  return resume_with(mrb, fiber, mrb_undef_p(value) ? NIL : value);
+}
+
+MRB_API mrb_value mrb_fiber_resume(mrb_state *mrb, mrb_value object, mrb_int argc, const mrb_value *argv) {
+  return UNLIKELY(argc > 1) ? resume_slowly(mrb, object, argc, argv, FALSE)
+                            : mrb_vm_fiber_resume(mrb, object, argc ? argv[0] : UNDEF);
+}
+
+static NOINLINE mrb_value refuse_to_yield(mrb_state *mrb) {
+  mrb_raise(mrb, E_FIBER_ERROR, "attempt to yield on a not resumed fiber");
+}
+
+MRB_API mrb_value mrb_vm_fiber_yield(mrb_state *mrb, mrb_value value) {
+  struct mrb_fiber *resumer = mrb->fiber->resumer;
+  if (UNLIKELY(!resumer)) return refuse_to_yield(mrb);
+  mrb->fiber->resumer = NULL;
+  return switch_to(mrb, resumer, mrb_undef_p(value) ? NIL : value, MRB_FIBER_SUSPENDED);
 }
 
 MRB_API mrb_value mrb_fiber_yield(mrb_state *mrb, mrb_int argc, const mrb_value *argv) {
-  struct mrb_fiber *resumer = mrb->fiber->resumer;
-  if (UNLIKELY(!resumer || argc > 1)) return yield_slowly(mrb, argc, argv);
-  mrb->fiber->resumer = NULL;
-  return switch_to(mrb, resumer, argc ? argv[0] : NIL, MRB_FIBER_SUSPENDED);
+  return mrb_vm_fiber_yield(mrb, pack_arguments(mrb, argc, argv));
 }
 
 /* The Fiber class */

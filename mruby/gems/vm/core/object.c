@@ -138,8 +138,9 @@ MRB_API mrb_value mrb_obj_freeze(mrb_state *mrb, mrb_value self) {
 }
 
 static mrb_sym variable_name(mrb_state *mrb, mrb_value self) {
-  mrb_sym name = mrb_obj_to_sym(mrb, ARG(0));
-  if (!mrb_iv_name_sym_p(mrb, name))
+  mrb_sym name = mrb_vm_to_symbol(mrb, ARG(0));
+  const mrb_short_name *known = mrb_vm_short_name(mrb, name);
+  if (!(known ? known->names_ivar : mrb_iv_name_sym_p(mrb, name)))
     mrb_vm_name_error(mrb, self, name, "'%n' is not allowed as an instance variable name", name);
   return name;
 }

@@ -132,7 +132,7 @@ struct catch_call {
 
 static mrb_value yield_key(void *data) {
   const struct catch_call *call = data;
-  return mrb_vm_call(call->mrb, call->block, 1, &call->key, FALSE, NIL);
+  return mrb_vm_yield(call->mrb, call->block, 1, &call->key);
 }
 
 static mrb_value kernel_catch(mrb_state *mrb, mrb_value self) {

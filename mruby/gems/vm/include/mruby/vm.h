@@ -295,8 +295,9 @@ MRB_API void mrb_vm_hash_append(mrb_state *, mrb_value hash, mrb_value splatted)
 /* What STRCAT appends. */
 MRB_API mrb_value mrb_vm_to_s(mrb_state *, mrb_value);
 
-/* `$~` of the nearest frame of user Ruby. The slot is NULL if that frame is not scoped. */
-MRB_API mrb_value *mrb_vm_match_slot(mrb_state *);
+/* `$~` of the nearest frame of user Ruby. The environment that holds it is NULL if that frame is not scoped.
+ */
+MRB_API struct REnv *mrb_vm_match_env(mrb_state *);
 MRB_API mrb_value mrb_vm_match_get(mrb_state *);
 MRB_API void mrb_vm_match_set(mrb_state *, mrb_value);
 /* `$~ = value`, which checks the type. */

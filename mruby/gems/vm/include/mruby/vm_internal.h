@@ -15,6 +15,7 @@
 #include <mruby/string.h>
 #include <mruby/variable.h>
 #include <mruby/vm.h>
+#include <mruby/vm_direct.h>
 #include <mruby/internal.h>
 #include <mruby/presym.h>
 
@@ -31,6 +32,7 @@
 #define METHOD_CACHE_SIZE 1024
 #define KEYWORD_CACHE_SIZE 32
 #define KEYWORDS_MAX 31
+#define NAME_CACHE_BITS 8
 
 enum missing_reason { MISSING_METHOD, MISSING_NAME, MISSING_PRIVATE, MISSING_PROTECTED, MISSING_SUPER };
 
@@ -58,6 +60,7 @@ struct mrb_vm {
     uint64_t serial;
     mrb_target target;
   } methods[METHOD_CACHE_SIZE];
+  mrb_short_name names_by_symbol[1 << NAME_CACHE_BITS], names_by_text[1 << NAME_CACHE_BITS];
 };
 
 /* Methods written in C */
@@ -184,14 +187,11 @@ void mrb_vm_add_method(mrb_state *, struct RClass *, mrb_sym, mrb_target, struct
 void mrb_vm_make_module_function(mrb_state *, struct RClass *, mrb_sym);
 void mrb_vm_undefine(mrb_state *, struct RClass *, mrb_sym);
 void mrb_vm_method_changed(mrb_state *, struct RClass *, mrb_sym);
-mrb_bool mrb_vm_responds(mrb_state *, mrb_value self, mrb_sym, mrb_bool include_private);
 
 /* Procs and environments */
 
 #define MRB_PROC_VISIBILITY 3 /* of a context's next `def`: an mrb_visibility, or: */
 #define MODULE_FUNCTION 3
-#define MRB_PROC_REBOUND 4         /* a copy of `upper`, whose `break` it shares */
-#define MRB_PROC_METHOD 8          /* a method's own context */
 #define MRB_PROC_CONSTANTS_ONLY 16 /* a lexical scope that class variables are not looked up in */
 #define MRB_ENV_UNBARRIERED 4      /* its frame writes it directly, until it ends */
 #define MRB_BODY_INTERPRETED 256
@@ -235,7 +235,6 @@ struct REnv *mrb_vm_promote_env(mrb_state *, struct REnv *);
 struct RProc *mrb_vm_copy_proc(mrb_state *, struct RProc *); /* to the heap, as a context of its own */
 struct RProc *mrb_vm_new_context(mrb_state *, const mrb_body *, struct RClass *definee);
 struct RProc *mrb_vm_new_cref(mrb_state *, const mrb_body *, struct RClass *, struct RProc *outer_cref);
-void mrb_vm_rebind(struct RProc *copy, struct RProc *block, mrb_value self);
 /* instance_exec if `definee` is NULL, else class_exec. */
 mrb_value mrb_vm_call_under(mrb_state *, mrb_value block, mrb_value self, struct RClass *definee,
                             mrb_int argc, const mrb_value *argv, mrb_bool keywords);

@@ -67,9 +67,13 @@ inline __attribute__((always_inline)) Entry* find_word(Table* table, mrb_value k
 
 // The entry for a plain String, in a Hash that does not compare by identity.
 Entry* find_text(mrb_value hash, mrb_value key);
+// The same, but a missing key is added with nil. The Hash is not frozen.
+Entry* find_or_add_text(mrb_state* mrb, mrb_value hash, mrb_value key);
 
 // In a Hash's flags: its keys are a Set's elements.
 constexpr uint16_t kHashOfSet = 8;
+// The slot in which a Set has that Hash, or nil at first.
+constexpr int kSetTable = 0;
 
 void refuse_if_held(mrb_state* mrb, mrb_value hash, const char* complaint);
 // Runs `body`, during which the Hash refuses new keys.
