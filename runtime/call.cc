@@ -1,10 +1,19 @@
 // Calls with any arguments, yields, and the entries through which C calls compiled code.
-#include <algorithm>
+#include <mruby.h>
+#include <mruby/proc.h>
 
 #include "runtime/dispatch.h"
 
 namespace rb {
 namespace {
+
+// The names are different Symbols, and no more than one instruction can pass.
+Value keyword_hash(Int count, const Value* given, const Value* names) {
+  constexpr int kMaxKeywords = 15;
+  Value pairs[2 * kMaxKeywords];
+  for (Int i = 0; i < count; i++) pairs[2 * i] = names[i], pairs[2 * i + 1] = given[i];
+  return new_record(count, pairs);
+}
 
 // Lays out the arguments in a row, and makes the call with (argc, argv, keywords).
 template <class Call>
@@ -21,13 +30,7 @@ Value spread(Here here, const Arguments& arguments, const Call& call) {
     }
     if (hash_size(keywords) == 0) keywords = kNil;
   }
-  if (named > 0) {
-    keywords = call_mruby(here, [&](mrb_state* mrb) {
-      mrb_value hash = mrb_hash_new_capa(mrb, named);
-      for (Int i = 0; i < named; i++) mrb_hash_set(mrb, hash, {list[argc + named + i]}, {list[argc + i]});
-      return hash;
-    });
-  }
+  if (named > 0) keywords = keyword_hash(named, list + argc, list + argc + named);
   // A splat is copied, because the callee may change the Array.
   Value positional = arguments.flags & Arguments::kSplat ? list[0] : kNil;
   if (positional != kNil) argc = array_length(positional), list = elements(positional);
@@ -35,7 +38,8 @@ Value spread(Here here, const Arguments& arguments, const Call& call) {
   const Value* argv = row;
   volatile Value long_row = kNil;
   if (argc <= kOnStack) {
-    *std::copy_n(list, argc, row) = keywords;
+    for (Int i = 0; i < argc; i++) row[i] = opaque(list[i]);
+    row[argc] = keywords;
   } else {
     long_row = positional != kNil ? array_append(here, kNil, positional) : without_arena([&](mrb_state* mrb) {
       return mrb_ary_new_from_values(mrb, argc, values(list));
@@ -55,6 +59,31 @@ Value spread(Here here, const Arguments& arguments, const Call& call) {
   }
   long_row = kNil;
   return result;
+}
+
+RB_NOINLINE Value call_proc(Up up, Value callee, Int argc, const Value* argv, bool keywords, Value block) {
+  RProc* proc = as<RProc>(callee);
+  if (proc && !(proc->flags & MRB_PROC_CFUNC_FL)) {
+    bool spreads = argc == 1 && !keywords && !is_lambda(callee) && is_kind<Kind::kArray>(argv[0]) &&
+                   array_length(argv[0]) >= 2;
+    if (Function direct = spreads ? direct_function(callee, 2) : nullptr)
+      return call_as(direct, up, callee, elements(argv[0])[0], elements(argv[0])[1]);
+    return call_entry(up, proc, proc->self.w, argc, argv, keywords, block);
+  }
+  return call_mruby(up, [&](mrb_state* mrb) {
+    return keywords || block != kNil ? mrb_vm_call(mrb, {callee}, argc, values(argv), keywords, {block})
+                                     : mrb_vm_yield_slowly(mrb, {callee}, argc, values(argv));
+  });
+}
+
+RB_NOINLINE void bind_slowly(const mrb_call* call, const mrb_body* body, Value* bound) {
+  // An error's backtrace starts at the definition, whose site may promise a scope.
+  ScopedFrame callee;
+  Env<MRB_ENV_REGISTERS> env;
+  callee.link = {call->up, body->definition};
+  callee.show(call->self.w, word(call->proc), &env.init(kNil, 0).head(kNil).env);
+  call_mruby(&callee.link,
+             [&](mrb_state* mrb) { mrb_vm_bind(mrb, call, body, reinterpret_cast<mrb_value*>(bound)); });
 }
 
 Value call_on_nil(Here here) {
@@ -127,18 +156,14 @@ Value send_super(Here here, SuperSite& site, Value running, Value block, Value s
 Value yield_with(Here here, Value block, bool spelled_call, const Arguments& arguments) {
   if (spelled_call && block == kNil) return call_on_nil(here);
   return spread(here, arguments, [&](Int argc, const Value* argv, bool keywords) {
-    return call_mruby(here, [&](mrb_state* mrb) {
-      return mrb_vm_call(mrb, {block}, argc, values(argv), keywords, {arguments.block});
-    });
+    return call_proc(here.enter(), block, argc, argv, keywords, arguments.block);
   });
 }
 
 template <class... Args>
 Value yield_slowly(Up up, Value block, Args... args) {
   Value argv[] = {args..., 0};
-  return call_mruby(up, [&](mrb_state* mrb) {
-    return mrb_vm_call(mrb, {block}, sizeof...(args), values(argv), false, {kNil});
-  });
+  return call_proc(up, block, sizeof...(args), argv, false, kNil);
 }
 
 template <class... Args>
@@ -156,9 +181,19 @@ Value call_block(Here here, Value block, Args... args) {
   return block == kNil ? call_on_nil(here) : yield_inline(here, block, args...);
 }
 
+// Binds by itself where the arguments simply go in order.
 void bind_arguments(const mrb_call* call, const mrb_body* body, Value* bound) {
-  call_mruby(call->up,
-             [&](mrb_state* mrb) { mrb_vm_bind(mrb, call, body, reinterpret_cast<mrb_value*>(bound)); });
+  mrb_aspec aspec = body->aspec;
+  Int argc = call->argc, required = MRB_ASPEC_REQ(aspec), leading = required + MRB_ASPEC_OPT(aspec);
+  bool rest = MRB_ASPEC_REST(aspec), strict = is_lambda(word(call->proc));
+  if ((aspec & (MRB_ARGS_POST(31) | MRB_ARGS_KEY(31, 1))) || argc < required ||
+      (strict ? argc > leading && !rest : argc == 1 && leading + rest > 1)) {
+    return bind_slowly(call, body, bound);
+  }
+  const Value* argv = reinterpret_cast<const Value*>(call->argv);
+  for (Int i = 0; i < leading; i++) bound[i] = i < argc ? argv[i] : kUndef;
+  if (rest)
+    bound[leading] = new_array(argc > leading ? argc - leading : 0, argv + (argc > leading ? leading : 0));
 }
 
 template <int kArgc>

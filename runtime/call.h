@@ -8,6 +8,8 @@
 
 namespace rb {
 
+using Function = void (*)();
+
 template <class... Args>
 RB_INLINE Value call_as(void (*function)(), Up up, Args... args) {
   return reinterpret_cast<Value (*)(Up, Args...)>(function)(up, args...);
@@ -19,24 +21,33 @@ struct alignas(64) Entry {
   // Takes what a direct function does, then the entry, which a direct function ignores.
   void (*function)() = nullptr;
   mrb_target target = {};
-  int slot = 0;           // of an attribute
-  uint32_t position = 0;  // or its place in a table
-  bool forwards = false;  // the built-in `send`
+  RProc* delegate = nullptr;  // the method_missing or initialize that it calls
+  int slot = 0;               // of an attribute
+  uint32_t position = 0;      // or its place in a table
+  bool forwards = false;      // the built-in `send`
 };
 extern Entry no_entry;
+
+struct Cache;
+
+// Offers a quicker function for an entry that resolves to a C function, or null. See shortcuts.cc.
+using Shortcut = Function(Cache& cache, Entry& entry, Value self);
 
 // The entries for one name, by class number. It grows when two classes collide.
 struct Cache : Watcher {
   enum Access : uint8_t { kPublic, kFromSender, kPrivate };
+  enum Delegate : uint8_t { kMethodMissing = 1, kInitialize = 2 };
 
   Entry* entries = &no_entry;
   uint32_t mask = 0;
   int8_t argc;  // -1 if it varies
   Access access;
+  uint8_t delegates = 0;  // those whose names it watches
   const Value* name;
+  Shortcut* shortcut;
 
-  constexpr Cache(const Value* symbol, int count, Access reach)
-      : argc(int8_t(count)), access(reach), name(symbol) {}
+  constexpr Cache(const Value* symbol, int count, Access reach, Shortcut* quicker = nullptr)
+      : argc(int8_t(count)), access(reach), name(symbol), shortcut(quicker) {}
   RB_INLINE Entry* entry_for(RClass* c) const { return entries + (c->aux & mask); }
 };
 

@@ -10,10 +10,6 @@ namespace {
 
 bool is_array(Value value) { return is_heap(value) && as(value)->tt == MRB_TT_ARRAY; }
 
-Value copy_of(const Value* first, Int length) {
-  return without_arena([&](mrb_state* mrb) { return mrb_ary_new_from_values(mrb, length, values(first)); });
-}
-
 // `pair_at` reads the pairs afresh each time, since storing a key may move them.
 template <class PairAt>
 Value add_pairs(Here here, Value hash, Int count, const PairAt& pair_at) {
@@ -58,6 +54,42 @@ RB_NOINLINE Value set_slowly(Here here, Value hash, Value key, Value value) {
   return value;
 }
 
+// Where `[]` last found a String, since `hash[key] += 1` soon looks for it again. It is only a guess.
+RB_PER_STATE uint32_t last_position;
+
+RB_NOINLINE Value get_by_object(Here here, Value hash, Value key) {
+  collections::Entry* entry = find_quickly(hash, key);
+  if (!entry) return get_slowly(here, hash, key);
+  RB_OWN(last_position) = uint32_t(entry - as<RHash>(hash)->table->entries());
+  return entry->value.w;
+}
+
+RB_INLINE Value set_entry(Value hash, collections::Entry* entry, Value value) {
+  entry->value.w = value;
+  barrier<Barrier::kOften>(as(hash), value);
+  return value;
+}
+
+RB_NOINLINE Value set_by_text(Here here, Value hash, Value key, Value value) {
+  state()->frame = here.enter();
+  return set_entry(hash, collections::find_or_add_text(state(), {hash}, {key}), value);
+}
+
+RB_NOINLINE Value set_by_object(Here here, Value hash, Value key, Value value) {
+  if (!is_text_key(hash, key) || is_frozen(hash)) return set_slowly(here, hash, key, value);
+  collections::Table* table = as<RHash>(hash)->table;
+  if (table && RB_OWN(last_position) < table->used) {
+    collections::Entry* guess = table->entries() + RB_OWN(last_position);
+    const RString *wanted = as<RString>(key), *known = as<RString>(guess->key.w);
+    if (is_kind<Kind::kString>(guess->key.w) && wanted->len == known->len && wanted->len <= 16 &&
+        mrb_str_encoding({key}) == mrb_str_encoding(guess->key) &&
+        mrb_same_bytes_p(wanted->ptr, known->ptr, wanted->len)) {
+      return set_entry(hash, guess, value);
+    }
+  }
+  return set_by_text(here, hash, key, value);
+}
+
 RB_NOINLINE bool has_slowly(Here here, Value hash, Value key) {
   return truthy(
       call_mruby(here, [&](mrb_state* mrb) { return mrb_bool_value(mrb_hash_key_p(mrb, {hash}, {key})); }));
@@ -96,7 +128,16 @@ Value array_rotate_slowly(Here here, Value array, Value count) {
   });
 }
 
-Value new_array(Values each) { return copy_of(each.begin(), each.size()); }
+Value new_array(Int length, const Value* first) {
+  constexpr Int kFew = 4;
+  if (length > kFew)
+    return without_arena([&](mrb_state* mrb) { return mrb_ary_new_from_values(mrb, length, values(first)); });
+  Value array = word(mrb_heap_array(state(), MRB_TT_ARRAY, state()->array_class, kFew, length));
+  for (Int i = 0; i < length; i++) elements(array)[i] = opaque(first[i]);
+  return array;
+}
+
+Value new_array(Values each) { return new_array(each.size(), each.begin()); }
 
 Value array_sized(Value like) {
   Int length = array_length(like);
@@ -132,11 +173,11 @@ Value rest_elements(Value array, int pre, int post) {
   return without_arena([&](mrb_state* mrb) { return mrb_ary_subseq(mrb, {array}, pre, length); });
 }
 
-Value new_record(Values pairs) {
-  return without_arena([&](mrb_state* mrb) {
-    return collections::hash_of_words(mrb, pairs.size() / 2, values(pairs.begin()));
-  });
+Value new_record(Int count, const Value* pairs) {
+  return without_arena([&](mrb_state* mrb) { return collections::hash_of_words(mrb, count, values(pairs)); });
 }
+
+Value new_record(Values pairs) { return new_record(pairs.size() / 2, pairs.begin()); }
 
 Value hash_extend(Here here, Value hash_or_nil, Values pairs) {
   return add_pairs(here, hash_or_nil, pairs.size() / 2, [&](Int i) { return pairs.begin() + 2 * i; });
@@ -148,11 +189,18 @@ Value hash_of_pairs(Here here, Value hash_or_nil, Value pairs) {
 }
 
 void hash_append(Here here, Value hash, Value splatted) {
+  if (is_kind<Kind::kHash>(splatted) && hash_size(splatted) == 0) return;
   call_mruby(here, [&](mrb_state* mrb) { mrb_vm_hash_append(mrb, {hash}, {splatted}); });
 }
 
-Value hash_get(Here here, Value hash, Value key) {
+Value hash_find(Value hash, Value key) {
   collections::Entry* entry = find_quickly(hash, key);
+  return entry ? entry->value.w : kUndef;
+}
+
+Value hash_get(Here here, Value hash, Value key) {
+  if (is_heap(key)) return get_by_object(here, hash, key);
+  collections::Entry* entry = collections::find_word(as<RHash>(hash)->table, {key});
   return RB_LIKELY(entry) ? entry->value.w : get_slowly(here, hash, key);
 }
 
@@ -167,11 +215,9 @@ Value hash_fetch_or(Here here, Value hash, Value key, Value fallback) {
 }
 
 Value hash_set(Here here, Value hash, Value key, Value value) {
-  collections::Entry* entry = find_quickly(hash, key);
-  if (!entry || is_frozen(hash)) return set_slowly(here, hash, key, value);
-  entry->value.w = value;
-  barrier<Barrier::kOften>(as(hash), value);
-  return value;
+  if (is_heap(key)) return set_by_object(here, hash, key, value);
+  collections::Entry* entry = collections::find_word(as<RHash>(hash)->table, {key});
+  return !entry || is_frozen(hash) ? set_slowly(here, hash, key, value) : set_entry(hash, entry, value);
 }
 
 bool hash_has(Here here, Value hash, Value key) {

@@ -5,6 +5,7 @@
 #include <mruby.h>
 #include <mruby/hash.h>
 #include <mruby/presym.h>
+#include <mruby/string_bytes.h>
 
 #include <type_traits>
 
@@ -83,6 +84,24 @@ RB_INLINE Value* find_near(const iv_tbl* table, mrb_sym name, uint32_t& position
     position = uint32_t(found - table->values);
   }
   return &table->values[position].w;
+}
+
+// Keeps a short loop from becoming a call of memcpy.
+RB_INLINE Value opaque(Value value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
+
+Value new_array(Int length, const Value* first);
+// The keys are different Symbols.
+Value new_record(Int count, const Value* pairs);
+// The value of a key that can be found without running Ruby code, else undef.
+Value hash_find(Value hash, Value key);
+
+RB_INLINE Value ascii_character(char character, mrb_encoding encoding) {
+  RString* s = mrb_str_in_slot(state(), MRB_SLOT_MIN, 1, MRB_STR_ASCII | encoding);
+  RSTR_EMBED_PTR(s)[0] = character;
+  return word(s);
 }
 
 RB_INLINE RClass* cached(RClass* c) {

@@ -4,15 +4,8 @@ namespace rb {
 namespace {
 
 // A String of one ASCII character of another.
-RB_INLINE Value ascii_character(Value string, Int offset) {
-  constexpr uint32_t kRoom = MRB_SLOT_MIN - offsetof(RString, as);
-  char character = as<RString>(string)->ptr[offset];
-  auto flags = uint16_t(MRB_STR_EMBED | MRB_STR_ASCII | mrb_str_encoding({string}));
-  auto* s = static_cast<RString*>(
-      mrb_heap_alloc(state(), MRB_SLOT_MIN, MRB_TT_STRING, state()->string_class, flags, kRoom));
-  s->len = 1, s->ptr = RSTR_EMBED_PTR(s);
-  s->ptr[0] = character, s->ptr[1] = '\0';
-  return word(s);
+RB_INLINE Value character_of(Value string, Int offset) {
+  return ascii_character(as<RString>(string)->ptr[offset], mrb_str_encoding({string}));
 }
 
 RB_NOINLINE Value any_character(Value string, Value index) {
@@ -64,13 +57,13 @@ void set_match(Here here, Value match) {
 Value string_at(Value string, Value index) {
   bool simple =
       is_fixnum(index) && index >> 1 < Value(string_bytesize(string)) && RSTR_ASCII_P(as<RString>(string));
-  return RB_LIKELY(simple) ? ascii_character(string, index >> 1) : any_character(string, index);
+  return RB_LIKELY(simple) ? character_of(string, index >> 1) : any_character(string, index);
 }
 
 Value string_at_offset(Value string, Value offset) {
   bool simple =
       offset >> 1 < Value(string_bytesize(string)) && int8_t(as<RString>(string)->ptr[offset >> 1]) >= 0;
-  return RB_LIKELY(simple) ? ascii_character(string, offset >> 1) : any_character_at_offset(string, offset);
+  return RB_LIKELY(simple) ? character_of(string, offset >> 1) : any_character_at_offset(string, offset);
 }
 
 Value string_append(Here here, Value string, Value other) {

@@ -208,6 +208,9 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 	if extreme := s.extreme(t, self, args); extreme != nil {
 		return extreme
 	}
+	if covers := s.covers(t, self, args); covers != nil {
+		return covers
+	}
 	known, ok := intrinsics[intrinsicKey(t, len(args))]
 	if !ok || s.TypeOf(s.v).Bits&prove.Big != 0 && t.kind() == integer || t.name == "__items" && !s.intact(ir.ArrayKind, "each") {
 		return nil
@@ -225,6 +228,18 @@ func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir
 		}
 	}
 	return known.build(s, self, args)
+}
+
+// covers compiles the test of an Integer against a Range of Integers that is written out.
+func (s *specialiser) covers(t *target, span *ir.Value, args []*ir.Value) *ir.Value {
+	if !slices.Contains([]string{"===", "cover?", "include?"}, t.name) || len(args) != 1 || span.Op != ir.NewRange || !span.Unchecked ||
+		!s.isInt(args[0]) || s.TypeOf(args[0]).Bits&prove.Nil != 0 || !s.intact(integer, "<=>") {
+		return nil
+	}
+	s.checkTarget(span, t)
+	s.builtin(integer, "<=>")
+	x, below := s.int(args[0]), map[bool]ir.Op{false: ir.IntLe, true: ir.IntLt}[span.Int != 0]
+	return s.primitive(both, s.add(ir.IntLe, span.Args[0], x), s.add(below, x, span.Args[1]))
 }
 
 // extreme compiles [a, b].min and [a, b].max.
