@@ -23,9 +23,9 @@ RB_INLINE bool subtract_fixnums(Value x, Value y, Value& difference) {
 }
 RB_INLINE bool tag(Int n, Value& tagged) {
   Int doubled;
-  bool fits = !__builtin_add_overflow(n, n, &doubled);
+  if (RB_UNLIKELY(__builtin_add_overflow(n, n, &doubled))) return false;
   tagged = Value(doubled) + 1;
-  return fits;
+  return true;
 }
 
 // These two take a positive divisor.

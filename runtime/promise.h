@@ -21,7 +21,10 @@ RB_INLINE bool keeps(uint8_t promise, Value value) {
   return is_heap(value) && (kind == Kind::kHeap || as(value)->c == class_of_kind(kind));
 }
 
-RB_INLINE bool keeps_promise(Value promise, Value value) { return keeps(uint8_t(promise >> 1), value); }
+RB_INLINE bool keeps_promise(Value promise, Value value) {
+  if (value == kUndef) __builtin_unreachable();
+  return keeps(uint8_t(promise >> 1), value);
+}
 
 // Whether the object passes the guard, and the slots that the guard names keep their promises. If all its
 // slots do, it is settled from now on.

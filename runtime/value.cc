@@ -1,6 +1,8 @@
 #include <mruby.h>
 #include <mruby/internal.h>
 
+#include <algorithm>
+
 #include "runtime/internal.h"
 
 namespace rb {
@@ -60,13 +62,21 @@ Value build_literal(Value& slot, const Datum* datum) {
   return keep(slot, mrb_obj_freeze(state(), {build(datum)}).w);
 }
 
-Int find_case(SymbolCases& cases, const Value* const* names, Value value) {
-  if (!is_symbol(value)) return -1;
-  Int arm = 0;
+uint32_t find_case(SymbolHash& hash, SymbolCase* table, int bits, const Value* const* names, Value value) {
+  constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+  for (int tries = hash.multiplier ? 0 : 64; tries > 0 && !hash.perfect; tries--) {
+    hash = {hash.multiplier * 5 + kGoldenRatio, true};
+    std::fill_n(table, 1 << bits, SymbolCase{});
+    for (uint32_t arm = 0; names[arm]; arm++) {
+      mrb_sym symbol = symbol_of(RB_OWN(*names[arm]));
+      SymbolCase& entry = table[symbol * hash.multiplier >> (32 - bits)];
+      hash.perfect &= entry.symbol == 0;
+      entry = {symbol, arm};
+    }
+  }
+  uint32_t arm = 0;
   while (names[arm] && RB_OWN(*names[arm]) != value) arm++;
-  uint32_t at = symbol_of(value) % SymbolCases::kSize;
-  cases.keys[at] = value + 4;
-  return cases.arms[at] = int16_t(names[arm] ? arm : -1);
+  return arm;
 }
 
 void bind_symbols(Value* symbols, int count, const char* names) {

@@ -37,13 +37,20 @@ RB_INLINE const mrb_value* values(const Value* words) { return reinterpret_cast<
 
 // An unset slot counts as nil.
 RB_INLINE bool truthy(Value value) { return value & ~(kFalse | kUndef); }
-RB_INLINE bool is_fixnum(Value value) { return value & 1; }
+RB_INLINE bool is_fixnum(Value value) { return (value & 1) != 0; }
 RB_INLINE bool is_flonum(Value value) { return (value & 3) == 2; }
 RB_INLINE bool is_heap(Value value) { return (value & 7) == 0 && value != kNil; }
 RB_INLINE bool is_symbol(Value value) { return mrb_symbol_p(mrb_value{value}); }
 RB_INLINE bool both(Value a, Value b) { return a == kTrue && b == kTrue; }
 RB_INLINE Value or_nil(Value value) { return value == kUndef ? kNil : value; }
 RB_INLINE mrb_sym symbol_of(Value value) { return mrb_symbol(mrb_value{value}); }
+
+// The same word, of which the C++ compiler knows nothing. A seldom-taken path that uses this shares no work
+// with the usual one, and so holds none of its registers.
+RB_INLINE Value apart(Value value) {
+  __asm__("" : "+r"(value));
+  return value;
+}
 
 __attribute__((const)) RClass* class_of_immediate(Value value);
 RB_INLINE RClass* class_of(Value value) {
@@ -72,8 +79,9 @@ RB_INLINE bool box_number(double x, Value& value) {
 }
 
 RB_INLINE bool unbox(Value value, Int& n) {
+  if (RB_UNLIKELY(!is_fixnum(value))) return false;
   n = Int(value) >> 1;
-  return is_fixnum(value);
+  return true;
 }
 RB_INLINE bool unbox(Value value, double& x) {
   if (RB_LIKELY(is_flonum(value))) {
@@ -106,16 +114,27 @@ RB_INLINE Value literal(Value& slot, const Datum* datum) {
   return RB_LIKELY(slot) ? slot : build_literal(slot, datum);
 }
 
-// Remembers which arm of a `case` each Symbol takes, or -1. `names` ends in null.
-struct SymbolCases {
-  static constexpr uint32_t kSize = 128;
-  Value keys[kSize];  // 4 more than the Symbol, since 0 is nil
-  int16_t arms[kSize];
+// Finds which arm of a `case` a Symbol takes, by a hash that is chosen on first use to have no collisions.
+struct SymbolCase {
+  uint32_t symbol, arm;
 };
-Int find_case(SymbolCases& cases, const Value* const* names, Value value);
-RB_INLINE Int case_of(SymbolCases& cases, const Value* const* names, Value value) {
-  uint32_t at = symbol_of(value) % SymbolCases::kSize;
-  return RB_LIKELY(cases.keys[at] == value + 4) ? cases.arms[at] : find_case(cases, names, value);
+struct SymbolHash {
+  uint32_t multiplier;
+  bool perfect;
+};
+template <int kArms>
+struct SymbolCases : SymbolHash {
+  static constexpr int kBits = kArms <= 8 ? 5 : kArms <= 16 ? 6 : kArms <= 32 ? 8 : kArms <= 64 ? 10 : 12;
+  SymbolCase table[1 << kBits];
+};
+// `names` ends in null. These give its length for any other value.
+uint32_t find_case(SymbolHash& hash, SymbolCase* table, int bits, const Value* const* names, Value value);
+template <int kArms>
+RB_INLINE uint32_t case_of(SymbolCases<kArms>& cases, const Value* const* names, Value value) {
+  if (RB_UNLIKELY(!is_symbol(value))) return kArms;
+  SymbolCase& found = cases.table[symbol_of(value) * cases.multiplier >> (32 - cases.kBits)];
+  if (RB_LIKELY(found.symbol == symbol_of(value))) return found.arm;
+  return RB_LIKELY(cases.perfect) ? kArms : find_case(cases, cases.table, cases.kBits, names, value);
 }
 
 // In `names` each follows its length, in two bytes, and ends in a NUL.

@@ -57,6 +57,8 @@ func TestSwitches(t *testing.T) {
 		{"numeric_ivar_proof", counter, "c.f", tagTest, 0, 1},
 		{"numeric_const_proof", "N = [2].size\nM = 3\ndef f = N * M", "f", tagTest, 0, 2},
 		{"numeric_jmpuw", "def f(a) = (n = 1; while a > 0; a -= 1; n = 2; break if a == 5; n = 3; end; n + 1)", "f(9)", `[^t] = Phi`, 0, 1},
+		{"promote", "def f(a) = (i = 0; (a[i] = a[i - 1]; p i if i == 5) while (i += 1) < a.size)", "f([1])", "PutInPlace", 1, 0},
+		{"send_menus", "class C; def a = 1; def b = 2; def f(m) = send(m); end; c = C.new", "c.f(:a) + c.f(:b)", `Same v\d+ :[ab]`, 2, 0},
 		{"neq_op_eq", "def f(a) = a != 1", "f(1)", "Send !=", 0, 1},
 		{"poly_integer_tag", "def f(a) = a < 1", "f(unknown)", "IntLt", 1, 0},
 	}
@@ -117,6 +119,8 @@ func TestWhatDisappears(t *testing.T) {
 		{"def g(a) = [a, a + 1]\ndef f(a) = (x, y = g(a); x * y)", "f(1)", "NewArray"},
 		{"class C; def a = 1; def b = 2; def f(m) = send(m); end; c = C.new", "c.f(:a) + c.f(:b)", "Send"},
 		{"T = [1, 2]\nclass C; def initialize = (@a, @b = T); def f = @a + @b; end; c = C.new", "c.f", tagTest},
+		{"class C; def initialize(t) = @n = t[0]; def f = @n + 1; end; c = C.new([1].map { |x| x })", "c.f", tagTest},
+		{"class C; %i[a b].each { |name| attr_reader name }; end\ndef f(c) = c.a\nc = C.new", "f(c)", "Send"},
 		{"class C; def initialize(n) = @n = n; def f = @n + 1; end; c = C.new(1)", "c.f", tagTest},
 		{"def f(a) = (n = 0; while n < a; begin; n += 1; break if n == 5; ensure; a -= 1; end; end; n + 1)", "f(9)", "Send"},
 	} {
@@ -127,7 +131,7 @@ func TestWhatDisappears(t *testing.T) {
 }
 
 func TestNoPromiseForWhatMayBeNil(t *testing.T) {
-	for _, assignment := range []string{"@n = 0 if rand < 1", "@n = [1].pop", "@n = rand < 1 ? 1 : nil"} {
+	for _, assignment := range []string{"@n = 0 if rand < 1", "@n = [1].pop; @n || exit", "@n = [1].pop; @n = nil if rand > 1", "@n = rand < 1 ? 1 : nil"} {
 		if ir := finalIR(t, hot(t, "class C; def initialize = ("+assignment+"); def f = @n + 1; end; c = C.new", "c.f")); count(tagTest, ir) != 1 {
 			t.Errorf("%s: no tag test in\n%s", assignment, ir)
 		}

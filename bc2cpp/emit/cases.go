@@ -25,39 +25,39 @@ func comparison(b *ir.Block) (x, constant *ir.Value) {
 	return nil, nil
 }
 
-// jumpTable goes straight to the one of a row of comparisons that will succeed, or to the last.
-func (p *printer) jumpTable(first *ir.Block) {
+// jumpTable prints a row of comparisons as a switch, and reports whether the block starts one.
+func (p *printer) jumpTable(first *ir.Block) bool {
 	x, constant := comparison(first)
-	if x == nil || p.generic || p.tabled[first] {
-		return
+	if x == nil || p.generic {
+		return false
 	}
-	var tests []*ir.Block
-	var constants []*ir.Value
+	tests, constants := []*ir.Block{first}, []*ir.Value{constant}
 	for b := first.Succs[1]; len(b.Preds) == 1 && len(b.Values) == 1 && b.Values[0] == b.Control && p.uses[b.Control.ID] == 1; b = b.Succs[1] {
 		other, next := comparison(b)
-		if other != x || next.IsSymbol() != constant.IsSymbol() || next == constant || slices.Contains(constants, next) {
+		if other != x || next.IsSymbol() != constant.IsSymbol() || slices.Contains(constants, next) {
 			break
 		}
 		tests, constants = append(tests, b), append(constants, next)
 	}
-	if len(tests)+1 < map[bool]int{false: minIntegerCases, true: minSymbolCases}[constant.IsSymbol()] {
-		return
+	if len(tests) < map[bool]int{false: minIntegerCases, true: minSymbolCases}[constant.IsSymbol()] {
+		return false
 	}
-	constants = append([]*ir.Value{constant}, constants...)
-	subject, labels := p.native(x), ir.Map(constants, p.native)
+	last := tests[len(tests)-1]
+	subject, labels, otherwise := p.native(x), ir.Map(constants, p.native), "default"
 	if constant.IsSymbol() {
 		names := ir.Map(constants, func(v *ir.Value) string { return p.symbolAddress(string(v.Aux.(ir.Symbol))) })
 		list := p.static("const Value* const", "[] = {"+strings.Join(append(names, "nullptr"), ", ")+"}")
-		subject = fmt.Sprintf("case_of(%s, %s, %s)", own(p.static("SymbolCases", "")), list, p.tagged(x))
+		subject = fmt.Sprintf("case_of(%s, %s, %s)", own(p.static(fmt.Sprintf("SymbolCases<%d>", len(names)), "")), list, p.tagged(x))
 		for i := range labels {
 			labels[i] = fmt.Sprint(i)
 		}
+		otherwise = fmt.Sprintf("default: __builtin_unreachable(); case %d", len(labels))
 	}
 	p.line("switch (%s) {", subject)
-	p.line("  case %s: break;", labels[0])
 	for i, b := range tests {
-		p.line("  case %s: goto b%d;", labels[i+1], b.ID)
+		p.line("  case %s: %s", labels[i], p.edge(b, b.Succs[0]))
 		p.tabled[b] = true
 	}
-	p.line("  default: goto b%d;\n  }", tests[len(tests)-1].ID)
+	p.line("  %s: %s\n  }", otherwise, p.edge(last, last.Succs[1]))
+	return true
 }

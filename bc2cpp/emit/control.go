@@ -11,15 +11,18 @@ import (
 // printer prints one of a unit's two functions.
 type printer struct {
 	*unit
-	f       *ir.Func
-	generic bool
-	out     strings.Builder
-	locals  [ir.Bool + 1][]string
-	handler string // what s.handler is known to hold
-	pos     *ir.Pos
-	exits   table[*ir.Value]
-	uses    []int
-	tabled  map[*ir.Block]bool // the comparisons that a jump table leads to
+	f         *ir.Func
+	generic   bool
+	out       strings.Builder
+	locals    [ir.Bool + 1][]string
+	handler   string // what s.handler is known to hold
+	pos       *ir.Pos
+	exits     table[*ir.Value]
+	registers table[*ir.Register]
+	uses      []int
+	tabled    map[*ir.Block]bool // the comparisons that a jump table has made
+
+	checksStack bool // on entry, and not before each call
 }
 
 func (u *unit) newPrinter(f *ir.Func) *printer {
@@ -56,18 +59,21 @@ func (p *printer) atDefinition(code string) string {
 }
 
 func (p *printer) mainFunction() string {
-	calls := false
+	p.checksStack = p.protected || slices.ContainsFunc(p.f.Blocks, func(b *ir.Block) bool {
+		return !b.Detour && slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Calls) })
+	})
 	p.uses = p.f.Uses()
 	p.pos = &ir.Pos{Body: p.Body, Line: p.Body.Line}
 	for _, b := range p.f.Blocks {
-		p.block(b, 0)
-		calls = calls || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Calls) })
+		if !p.tabled[b] {
+			p.block(b, 0)
+		}
 	}
 	p.exitStubs()
 	p.function(p.Body)
 	target, attributes := p.returnTarget(), map[bool]string{true: "RB_COLD "}[!p.Hot && p.Generic == nil]
 	opening := p.opening()
-	if calls || p.protected {
+	if p.checksStack {
 		opening = "  check_stack(up);\n" + opening
 	}
 	if !p.protected {
@@ -104,6 +110,9 @@ func (p *printer) block(b *ir.Block, start int) {
 			if v.Has(ir.Raises) {
 				p.protect(b)
 			}
+			if v.Has(ir.Calls) && !p.generic && !p.checksStack {
+				p.line("check_stack(s.link.up);")
+			}
 			p.value(v)
 		}
 	}
@@ -125,8 +134,14 @@ func (p *printer) protect(b *ir.Block) {
 func (p *printer) ending(b *ir.Block) {
 	switch b.Kind {
 	case ir.If:
-		p.jumpTable(b)
-		p.line("if (%s) { %s }", p.native(b.Control), p.edge(b, b.Succs[0]))
+		if p.jumpTable(b) {
+			return
+		}
+		condition := p.native(b.Control)
+		if taken, other := b.Succs[0], b.Succs[1]; !b.Detour && taken.Detour != other.Detour {
+			condition = map[bool]string{true: "RB_UNLIKELY(", false: "RB_LIKELY("}[taken.Detour] + condition + ")"
+		}
+		p.line("if (%s) { %s }", condition, p.edge(b, b.Succs[0]))
 		p.line("%s", p.edge(b, b.Succs[1]))
 	case ir.Goto, ir.Try:
 		p.line("%s", p.edge(b, b.Succs[0]))
@@ -157,6 +172,9 @@ func (p *printer) edge(from, to *ir.Block) string {
 	phis := to.Phis()
 	for i, phi := range phis {
 		arg := p.as(phi.Args[at], p.repOf(phi))
+		if phi.HeldTagged {
+			arg = p.tagged(phi.Args[at])
+		}
 		if len(phis) > 1 && phi.Args[at].Op != ir.Const {
 			reads, arg = append(reads, fmt.Sprintf("auto t%d = %s;", i, arg)), fmt.Sprintf("t%d", i)
 		}

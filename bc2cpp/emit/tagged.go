@@ -1,40 +1,52 @@
 package emit
 
-import "github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+import (
+	"fmt"
+
+	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
+)
 
 // An Int can be spelled natively or tagged. The tagged spellings here work on tagged operands where those are at
 // hand, and the C++ compiler drops whichever form goes unused.
 
 func isFixnum(v *ir.Value) bool {
-	return v.Rep == ir.Int && (v.Op == ir.UnboxInt || v.Op == ir.Fit || v.Min >= ir.MinFixnum && v.Max <= ir.MaxFixnum)
+	return v.Rep == ir.Int && (v.TagAtHand() || v.Min >= ir.MinFixnum && v.Max <= ir.MaxFixnum)
 }
 
+// onTagged are right in their low bits even where a part of a formula overflows.
 var onTagged = map[ir.Op]string{
-	ir.IntAdd: "($0 + $1 - 1)", ir.IntSub: "($0 - $1 + 1)", ir.IntAnd: "($0 & $1)", ir.IntOr: "($0 | $1)", ir.IntXor: "($0 ^ $1 ^ 1)",
+	ir.IntAdd: "(%s + %s - 1)", ir.IntSub: "(%s - %s + 1)", ir.IntAnd: "(%s & %s)", ir.IntOr: "(%s | %s)", ir.IntXor: "(%s ^ %s ^ 1)",
+}
+
+const maxFormula = 3
+
+// isTaggedFormula reports whether an Int can be worked out from tagged words with no shifts.
+func isTaggedFormula(v *ir.Value, depth int) bool {
+	return v.TagAtHand() || depth < maxFormula && onTagged[v.Op] != "" && (v.Unchecked || !v.Has(ir.Fails)) &&
+		isTaggedFormula(v.Args[0], depth+1) && isTaggedFormula(v.Args[1], depth+1)
 }
 
 // tagIsKept reports whether an Int's tagged form costs no more than its native one.
-func tagIsKept(v *ir.Value) bool {
-	const maxDepth = 3
-	var kept func(*ir.Value, int) bool
-	kept = func(v *ir.Value, depth int) bool {
-		return isFixnum(v) && (v.Op == ir.UnboxInt || v.Op == ir.Fit || v.Op == ir.Const ||
-			depth < maxDepth && onTagged[v.Op] != "" && kept(v.Args[0], depth+1) && kept(v.Args[1], depth+1))
+func tagIsKept(v *ir.Value) bool { return isFixnum(v) && isTaggedFormula(v, 0) }
+
+func (p *printer) taggedFormula(v *ir.Value) string {
+	if v.TagAtHand() {
+		return p.tagged(v)
 	}
-	return kept(v, 0)
+	return fmt.Sprintf(onTagged[v.Op], p.taggedFormula(v.Args[0]), p.taggedFormula(v.Args[1]))
 }
 
 // tagged spells a value as a tagged word.
 func (p *printer) tagged(v *ir.Value) string {
 	switch {
-	case p.repOf(v) == ir.Tagged && v.Op != ir.Const, v.Op == ir.Fit:
+	case p.repOf(v) == ir.Tagged && v.Op != ir.Const, v.Op == ir.Fit, v.HeldTagged:
 		return p.variable(v)
 	case v.Rep == ir.Tagged:
 		return p.native(v)
 	case v.Op == ir.UnboxInt || v.Op == ir.UnboxFloat:
 		return p.tagged(v.Args[0])
 	case v.Op != ir.Const && tagIsKept(v):
-		return p.expand(onTagged[v.Op], v)
+		return p.taggedFormula(v)
 	case isFixnum(v):
 		return "fixnum(" + p.native(v) + ")"
 	case (v.Op == ir.IntAdd || v.Op == ir.IntSub) && tagIsKept(v.Args[0]) && v.Args[1].Op == ir.Const && isFixnum(v.Args[1]):

@@ -21,7 +21,7 @@ var expressions = map[ir.Op]string{
 	ir.SetConst: "set_constant($H, $0, $N, $1)", ir.SetConstIn: "set_constant_in($H, $0, $N, $1)",
 	ir.ToS: "to_s($H, $0)", ir.Interpolate: "interpolate($H, $*)", ir.Intern: "intern($H, $0)",
 	ir.ArrayExtend: "array_extend($0, $+)", ir.ArrayAppend: "array_append($H, $0, $1)", ir.Splat: "splat($H, $0)",
-	ir.Destructure: "destructure($H, $0)", ir.Element: "array_at($0, $I)",
+	ir.Destructure: "destructure($H, $0)", ir.Element: "array_from_front($0, $I)",
 	ir.NewHash: "hash_extend($H, kNil, $*)", ir.HashExtend: "hash_extend($H, $0, $+)", ir.HashOfPairs: "hash_of_pairs($H, $0, $1)",
 	ir.HashAppend: "hash_append($H, $0, $1)", ir.NewRange: "new_range($H, $0, $1, $I)",
 	ir.ObjectClass: "word(state()->object_class)", ir.Definee: "definee($H, $0)", ir.SingletonClass: "singleton_class($H, $0)",
@@ -36,6 +36,7 @@ var expressions = map[ir.Op]string{
 	ir.FloatEq: "#0 == #1", ir.FloatLt: "#0 < #1", ir.FloatLe: "#0 <= #1",
 
 	ir.LoadSlot: "slots($0)[$I]", ir.NoteSet: "note_set($0, $I, $1)", ir.NewObject: "new_object($0, $I)",
+	ir.ArrayData: "word(elements($0))", ir.ArrayBound: "array_length($0)", ir.ArrayWritable: "array_writable($0)", ir.ArrayRoom: "array_room($0)",
 	ir.ArrayLen: "array_length($0)", ir.ArrayAt: "array_at($0, #1)", ir.RangePart: "range_part($0, $I)",
 }
 
@@ -105,12 +106,19 @@ func (p *printer) variable(v *ir.Value) string {
 		return "word(&" + p.closure(v) + ")"
 	case p.inSlot(v):
 		return p.slot(v)
+	case p.isSpelledInPlace(v):
+		return p.expression(v)
 	}
 	return fmt.Sprintf("v%d", v.ID)
 }
 
+// isSpelledInPlace reports whether a value is worked out where it is used, since that is mostly off the usual path.
+func (p *printer) isSpelledInPlace(v *ir.Value) bool { return v.Op == ir.OrNil && !p.generic }
+
 func (p *printer) declare(v *ir.Value) {
-	if !p.inSlot(v) {
+	if v.Op == ir.Fit || v.HeldTagged {
+		p.locals[ir.Tagged] = append(p.locals[ir.Tagged], p.variable(v))
+	} else if !p.inSlot(v) {
 		p.locals[v.Rep] = append(p.locals[v.Rep], p.variable(v))
 	}
 }
@@ -127,7 +135,7 @@ func (p *printer) native(v *ir.Value) string {
 	if v.Op != ir.Const {
 		if p.repOf(v) != v.Rep {
 			return "truthy(" + p.variable(v) + ")"
-		} else if v.Op == ir.Fit {
+		} else if v.Op == ir.Fit || v.HeldTagged {
 			return "(Int(" + p.variable(v) + ") >> 1)"
 		}
 		return p.variable(v)
@@ -149,7 +157,7 @@ func (p *printer) native(v *ir.Value) string {
 
 func (p *printer) value(v *ir.Value) {
 	switch {
-	case v.Op == ir.Inlined || v.Op == ir.Selects || v.Op == ir.StaticProc:
+	case v.Op == ir.Inlined || v.Op == ir.Selects || v.Op == ir.StaticProc || p.isSpelledInPlace(v):
 	case v.Op == ir.Point:
 		if v.Int != 0 {
 			p.line("%s", strings.Join(p.saves(v), " "))
@@ -159,9 +167,7 @@ func (p *printer) value(v *ir.Value) {
 			p.line("%s.clear(%d);", p.closure(v), v.Aux.(*ir.Env).Vars[0].Index)
 		}
 	case v.Exit != nil && v.Has(ir.Fails|ir.Checks):
-		if v.Op == ir.Fit {
-			p.locals[ir.Tagged] = append(p.locals[ir.Tagged], p.variable(v))
-		} else if v.Rep != ir.Void {
+		if v.Rep != ir.Void {
 			p.declare(v)
 		}
 		n, _ := p.exits.number(v.Exit)
@@ -304,6 +310,23 @@ func (p *printer) barrier(stored *ir.Value) string {
 	return "<Barrier::kOften>"
 }
 
+func (p *printer) register(access *ir.Value) string {
+	n, added := p.registers.number(access.Aux.(*ir.Register))
+	name := fmt.Sprint("r", n)
+	if added {
+		p.locals[ir.Tagged] = append(p.locals[ir.Tagged], name)
+	}
+	return name
+}
+
+// manner completes the name of the function for a store into an Array.
+func (p *printer) manner(store *ir.Value) string {
+	if store.Int == ir.Slowly {
+		return "_slowly"
+	}
+	return p.barrier(store.Args[len(store.Args)-1])
+}
+
 // special prints the operations that a template cannot, and returns "" for the rest.
 func (p *printer) special(v *ir.Value) string {
 	x := func(template string) string { return p.expand(template, v) }
@@ -326,9 +349,23 @@ func (p *printer) special(v *ir.Value) string {
 	case ir.StoreSlot:
 		return "store_slot" + p.barrier(v.Args[1]) + x("($0, $I, $1)")
 	case ir.ArrayPut:
-		return "array_put" + p.barrier(v.Args[2]) + x("($H, $0, #1, $2)")
+		return "array_put" + p.manner(v) + x("($H, $0, #1, $2)")
 	case ir.ArrayPush:
-		return "array_push" + p.barrier(v.Args[1]) + x("($H, $0, $1)")
+		return "array_push" + p.manner(v) + x("($H, $0, $1)")
+	case ir.Hold:
+		return p.register(v) + x(" = $0")
+	case ir.Held:
+		return p.register(v)
+	case ir.PutInPlace:
+		return "put_in_place" + p.barrier(v.Args[2]) + x("($0, #1, ") + p.commas(v.Args[2:]) + ")"
+	case ir.PushInPlace:
+		return "push_in_place" + p.barrier(v.Args[1]) + "(" + p.commas(v.Args) + ")"
+	case ir.ArrayAt:
+		if len(v.Args) > 2 {
+			return x("array_at($0, #1, $2, $3)")
+		} else if v.Args[1].Min >= 0 {
+			return x("array_from_front($0, #1)")
+		}
 	case ir.IntEq, ir.IntLt, ir.IntLe:
 		if tagIsKept(v.Args[0]) && tagIsKept(v.Args[1]) {
 			return x(strings.NewReplacer("#0", "Int($0)", "#1", "Int($1)").Replace(expressions[v.Op]))

@@ -31,9 +31,10 @@ type Value struct {
 	Pos   *Pos
 	Exit  *Value // the Point at which the generic copy resumes if this fails
 
-	Hint      any   // what the analysis expects of it
-	Min, Max  int64 // bounds of an Int
-	Unchecked bool  // cannot fail
+	Hint       any   // what the analysis expects of it
+	Min, Max   int64 // bounds of an Int
+	Unchecked  bool  // cannot fail
+	HeldTagged bool  // an Int phi whose variable holds the tagged form
 }
 
 // BlockKind says how a block ends.
@@ -62,6 +63,7 @@ type Block struct {
 	Succs    []*Block
 	Handler  *Block // catches what is raised here; a block of the generic copy
 	Unlikely bool   // the analysis found no way into it
+	Detour   bool   // makes a call that the code around it should not pay for
 	Jumped   bool   // a `break`, `next`, `redo` or `retry` leads here
 	Ensured  bool   // leaving it may have to run an ensure clause
 	Func     *Func
@@ -287,6 +289,11 @@ func (v *Value) IsSymbol() bool {
 func (v *Value) IntConst() (int64, bool) {
 	n, ok := v.Aux.(int64)
 	return n, ok && v.Op == Const
+}
+
+// TagAtHand reports whether the value is a fixnum whose tagged form costs nothing.
+func (v *Value) TagAtHand() bool {
+	return v.Op == UnboxInt || v.Op == Fit || v.HeldTagged || v.Op == Const && v.Rep == Int && v.Min >= MinFixnum && v.Max <= MaxFixnum
 }
 
 // IsRecord reports whether the value is a NewHash whose keys are a few different constant Symbols.

@@ -125,6 +125,9 @@ func (g *Graph) Dominator(b *Block) *Block { return g.idom[b.ID] }
 // Retreats reports whether the edge goes back in reverse postorder.
 func (g *Graph) Retreats(from, to *Block) bool { return g.order[to.ID] <= g.order[from.ID] }
 
+// Later orders blocks from the last in reverse postorder to the first.
+func (g *Graph) Later(a, b *Block) int { return g.order[b.ID] - g.order[a.ID] }
+
 // LoopOf returns the innermost loop that holds the block, or nil.
 func (g *Graph) LoopOf(b *Block) *Loop { return g.loop[b.ID] }
 

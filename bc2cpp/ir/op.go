@@ -152,11 +152,22 @@ const (
 	NewObject // class; Int: slots; Aux: *Guard that it passes
 
 	ArrayLen   // array
-	ArrayAt    // array, index
-	ArrayPut   // array, index, x
-	ArrayPush  // array, x
+	ArrayAt    // array, index, [data, bound]
+	ArrayPut   // array, index, x; Int: Slowly or 0
+	ArrayPush  // array, x; Int: Slowly or 0
 	EqualsText // String or nil; Aux: ASCII text
 	RangePart  // range; Int: 0 first, 1 last, 2 whether it excludes the last
+
+	Hold // x; Aux: *Register
+	Held // Aux: *Register
+
+	// These four give raw words, which hold until an Array is resized, shared or frozen.
+	ArrayData     // array; the address of its elements
+	ArrayBound    // array; how many may be read
+	ArrayWritable // array; how many may be assigned
+	ArrayRoom     // array; how many there is room for
+	PutInPlace    // array, index, x, [data, writable]; whether it could
+	PushInPlace   // array, x, [data, room]; whether it could
 
 	Intrinsic    // arguments...; Aux: *Primitive
 	Yielder      // block; Int: arguments; the function that yields to it
@@ -169,6 +180,12 @@ const (
 // Initial is the Int of the Store that gives a captured variable its first nil.
 const Initial = 2
 
+// Register is a variable of the typed copy that is not in SSA form. It holds a value, or a part of an Array.
+type Register struct{ Part Op }
+
+// Slowly is the Int of an ArrayPut or ArrayPush that could not be done in place.
+const Slowly = 1
+
 // Split says how many elements come before and after the * of a multiple assignment.
 type Split struct{ Pre, Post int }
 
@@ -177,15 +194,15 @@ type Effect uint16
 
 // The effects. An operation with none is a function of its arguments.
 const (
-	Reads     Effect = 1 << iota // its result depends on memory
-	Allocates                    // its result is a new object
-	Fails                        // may take a side exit, which does not matter if the result is unused
-	Checks                       // may take a side exit, and stays though unused
-	Writes                       // cannot be run a second time
-	WritesArrays
-	Raises // needs its place in a backtrace
-	Calls  // may run any Ruby code
-	Pinned // belongs where it is
+	Reads        Effect = 1 << iota // its result depends on memory
+	Allocates                       // its result is a new object
+	Fails                           // may take a side exit, which does not matter if the result is unused
+	Checks                          // may take a side exit, and stays though unused
+	Writes                          // cannot be run a second time
+	WritesArrays                    // may also resize, share or freeze one
+	Raises                          // needs its place in a backtrace
+	Calls                           // may run any Ruby code
+	Pinned                          // belongs where it is
 
 	Opaque = Reads | Writes | WritesArrays | Raises | Calls
 )
@@ -271,6 +288,10 @@ var ops = [opCount]opInfo{
 	ArrayLen: {"ArrayLen", Int, Reads}, ArrayAt: {"ArrayAt", Tagged, Reads},
 	ArrayPut:  {"ArrayPut", Void, Writes | WritesArrays | Raises},
 	ArrayPush: {"ArrayPush", Void, Writes | WritesArrays | Raises}, RangePart: {"RangePart", Tagged, 0},
+	Hold: {"Hold", Void, Pinned}, Held: {"Held", Tagged, Reads},
+	ArrayData: {"ArrayData", Tagged, Reads}, ArrayBound: {"ArrayBound", Tagged, Reads},
+	ArrayWritable: {"ArrayWritable", Tagged, Reads}, ArrayRoom: {"ArrayRoom", Tagged, Reads},
+	PutInPlace: {"PutInPlace", Bool, Writes}, PushInPlace: {"PushInPlace", Bool, Writes},
 	EqualsText: {"EqualsText", Bool, Reads},
 	Yielder:    {"Yielder", Tagged, 0}, YieldThrough: {"YieldThrough", Tagged, Opaque},
 	Intrinsic: {"Intrinsic", Tagged, 0}, CallDirect: {"CallDirect", Tagged, Opaque},

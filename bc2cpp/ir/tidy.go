@@ -100,7 +100,7 @@ func (f *Func) Sweep(keepPoints bool) {
 	for _, b := range f.Blocks {
 		mark(b.Control)
 		for _, v := range b.Values {
-			if v.Has(Writes|Checks) || v.Op == Assume || v.Op == Confirm || (v.Op == Point || v.Op == CheckClass || v.Op == CheckKind) && keepPoints || v.Op == NewEnv && v.Int != 0 {
+			if v.Has(Writes|Checks) || v.Op == Assume || v.Op == Hold || v.Op == Confirm || (v.Op == Point || v.Op == CheckClass || v.Op == CheckKind) && keepPoints || v.Op == NewEnv && v.Int != 0 {
 				mark(v)
 			}
 		}

@@ -159,6 +159,12 @@ var both = &ir.Primitive{Function: "both", Rep: ir.Bool}
 
 // selects builds the test for an arm.
 func (s *specialiser) selects(v *ir.Value) *ir.Value {
+	switch aux := v.Aux.(type) {
+	case *menu:
+		return s.add(ir.Same, raw(v.Args[0]), s.f.Const(ir.Symbol(aux.items[v.Int].name)))
+	case spreadsTo:
+		return s.add(ir.IntEq, s.add(ir.ArrayLen, v.Args[0]), s.f.Const(v.Int))
+	}
 	c := v.Aux.(*chain)
 	if t := c.arms[v.Int].target; t != nil && t.kind() == ir.AnyKind {
 		first := slices.IndexFunc(c.arms, func(a arm) bool { return a.target.kind() == ir.AnyKind })
@@ -173,7 +179,7 @@ func (s *specialiser) selects(v *ir.Value) *ir.Value {
 	}
 	tests := make([]*ir.Value, len(v.Args))
 	for i, x := range v.Args {
-		if kind := c.arms[v.Int].operands[i][0].Kind; kind == ir.IntegerKind && x.Rep == ir.Tagged {
+		if kind := c.arms[v.Int].operands[i][0].Kind; kind == ir.IntegerKind && x.Rep == ir.Tagged && !holdsFixnum(raw(x)) {
 			tests[i] = s.primitive(isFixnum, raw(x))
 		} else {
 			tests[i] = s.add(ir.IsKind, x).At(int(kind))

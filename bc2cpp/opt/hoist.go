@@ -12,8 +12,8 @@ import (
 func hoist(fn *function) {
 	graph := ir.Analyse(fn.f, false)
 	for _, loop := range slices.Backward(graph.Loops) {
-		preheader := loop.Header.Preds[0]
-		if len(loop.Header.Preds) != len(loop.Latches)+1 || preheader.Kind != ir.Goto || fn.regions[preheader] != fn.regions[loop.Header] {
+		preheader := fn.preheaderOf(loop)
+		if preheader == nil {
 			continue
 		}
 		var writers []*ir.Value
@@ -46,4 +46,13 @@ func hoist(fn *function) {
 			})
 		}
 	}
+}
+
+// preheaderOf returns the one block that leads into a loop and nowhere else, if the loop's world guard holds there.
+func (fn *function) preheaderOf(loop *ir.Loop) *ir.Block {
+	preheader := loop.Header.Preds[0]
+	if len(loop.Header.Preds) != len(loop.Latches)+1 || preheader.Kind != ir.Goto || fn.regions[preheader] != fn.regions[loop.Header] {
+		return nil
+	}
+	return preheader
 }

@@ -13,6 +13,7 @@ import (
 
 // Sizes, in values.
 const (
+	menuArm        = 3
 	trivialMethod  = 8
 	smallMethod    = 28
 	methodInLoop   = 120
@@ -149,6 +150,14 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 	switch {
 	case t == nil:
 		return false
+	case t.isSend():
+		m := in.menuFor(v, t, looping)
+		if m == nil || in.budget < len(m.items)*menuArm {
+			return false
+		}
+		in.budget -= len(m.items) * menuArm
+		in.serve(v, t, m)
+		return true
 	case t.creates != nil && !v.Call().Breaks && (in.Hot || looping || !t.creates.Plain()):
 		in.guarded(v, v.Args[0], t, func(b, _ *ir.Block, j *join) { in.instantiate(b, j, v, t) })
 		return true
@@ -182,9 +191,11 @@ func (in *inliner) guarded(v, receiver *ir.Value, t *target, fill func(inlined, 
 }
 
 func (in *inliner) instantiate(b *ir.Block, j *join, v *ir.Value, t *target) {
-	object := b.Add(ir.NewArray, v.Pos)
+	var object *ir.Value
 	if t.creates.Plain() {
 		object = b.Add(ir.NewObject, v.Pos, v.Args[0]).At(len(t.creates.Ivars())).With(t)
+	} else {
+		object = b.Add(ir.NewArray, v.Pos)
 	}
 	shape := *v.Call()
 	shape.Private = true

@@ -135,3 +135,7 @@ func promiseOf(v *ir.Value) ir.Promise {
 	}
 	return ir.Promise{}
 }
+
+func holdsFixnum(v *ir.Value) bool {
+	return promiseOf(v).Kind == ir.IntegerKind && promiseOf(v).Certain()
+}

@@ -184,7 +184,7 @@ func (s *specialiser) checkKind(x *ir.Value, kind ir.Kind) *ir.Value {
 	switch promise := promiseOf(x); {
 	case kind == ir.IntegerKind && x.Rep != ir.Int:
 		unboxed := s.add(ir.UnboxInt, x)
-		unboxed.Unchecked = promise.Kind == kind && promise.Certain()
+		unboxed.Unchecked = holdsFixnum(x)
 		return unboxed
 	case hasKind(x, kind):
 	case promise.Kind == kind && kind != ir.AnyKind:
@@ -363,7 +363,7 @@ func (s *specialiser) send(v *ir.Value) *ir.Value {
 	}
 	args := v.Arguments()
 	switch method := t.method; {
-	case method.Builtin && (t.name == "send" || t.name == "__send__") && t.kind() == ir.AnyKind:
+	case t.isSend():
 		return s.computedSend(v, t)
 	case method.Builtin && plain:
 		shared := s.shareLiterals(t, args)
@@ -392,23 +392,6 @@ func (s *specialiser) send(v *ir.Value) *ir.Value {
 
 // maxDirectArguments is the most that the runtime passes in registers to a function that it finds.
 const maxDirectArguments = 4
-
-var (
-	sendNamed = &ir.Primitive{Function: "send_to_object", Rep: ir.Tagged, Effect: ir.Opaque}
-	sendArray = &ir.Primitive{Function: "send_array_to_object", Rep: ir.Tagged, Effect: ir.Opaque}
-)
-
-// computedSend rewrites a call of the built-in `send`, or returns nil.
-func (s *specialiser) computedSend(v *ir.Value, t *target) *ir.Value {
-	call, args, function := v.Call(), v.Arguments(), sendNamed
-	if call.Splat {
-		function = sendArray
-	}
-	if call.KeywordHash || len(call.Keywords) > 0 || len(args) == 0 || len(args) > maxDirectArguments {
-		return nil
-	}
-	return s.primitive(function, append([]*ir.Value{s.checkTarget(v.Args[0], t), v.BlockArgument()}, args...)...)
-}
 
 // yield splits a yield in a loop into finding the block's function, which can be hoisted, and calling it.
 func (s *specialiser) yield(v *ir.Value) *ir.Value {

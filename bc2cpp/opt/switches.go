@@ -21,6 +21,7 @@ const (
 	integerTagFirst    = "poly_integer_tag"
 	classChains        = "class_chains"
 	fuseChains         = "fuse"
+	sendMenus          = "send_menus"
 
 	// IvarProof gates the promises of slots, which the analysis makes.
 	IvarProof = "numeric_ivar_proof"
@@ -30,7 +31,7 @@ const (
 func Switches() []string {
 	names := []string{
 		speculate, blockCoreDirect, collectDirect, collectYieldHoist, rangeCollectDirect, rangeMapInline, stackBlocks,
-		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, fuseChains, IvarProof,
+		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, fuseChains, sendMenus, IvarProof,
 	}
 	for _, p := range passes {
 		if p.gate != "" {

@@ -54,8 +54,15 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 	}
 	certain := func(x *ir.Value) bool { return fn.TypeOf(x).Bits&^prove.Unknown == bits && fn.TypeOf(x).Only(bits) }
 	chosen := map[*ir.Value]bool{}
-	for _, phi := range phis {
+	doomed := map[*ir.Value]bool{} // any other sort of value would fail a guard anyway
+	for _, phi := range slices.Backward(phis) {
 		chosen[phi] = true
+		doomed[phi] = doomed[phi] || slices.ContainsFunc(guards[phi], func(guard *ir.Value) bool { return follows(graph, guard.Block, phi.Block) })
+		for i, arg := range phi.Args {
+			if doomed[phi] && arg.Op == ir.Phi && !isHeader(graph, phi.Block) && follows(graph, phi.Block.Preds[i], arg.Block) {
+				doomed[arg] = true
+			}
+		}
 	}
 	for changed := true; changed; {
 		changed = false
@@ -63,7 +70,7 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 			for i, arg := range phi.Args {
 				pred := phi.Block.Preds[i]
 				speculable := wanted[phi] && !tested[phi] && arg.Rep == ir.Tagged && arg.Op != ir.Const && pred.Kind == ir.Goto &&
-					(certain(arg) || arg.Op == ir.Resumed || pred == phi.Block.Preds[0] && isHeader(graph, phi.Block) && fn.TypeOf(arg).Only(bits) && certain(phi))
+					(certain(arg) || doomed[phi] || arg.Op == ir.Resumed || pred == phi.Block.Preds[0] && isHeader(graph, phi.Block) && fn.TypeOf(arg).Only(bits) && certain(phi))
 				if chosen[phi] && arg.Rep != rep && !chosen[arg] && guarded(arg, pred) == nil && !speculable {
 					chosen[phi], changed = false, true
 				}
@@ -80,10 +87,32 @@ func unboxAs(fn *function, graph *ir.Graph, rep ir.Rep, guard ir.Op, bits prove.
 			if pred := phi.Block.Preds[i]; arg.Rep != rep {
 				if phi.Args[i] = guarded(arg, pred); phi.Args[i] == nil {
 					phi.Args[i] = pred.Add(guard, nil, raw(arg))
+					phi.Args[i].Unchecked = rep == ir.Int && holdsFixnum(raw(arg))
 				}
 			}
 		}
 	}
+}
+
+// follows reports whether every way on from the earlier block soon leads to the later.
+func follows(graph *ir.Graph, later, earlier *ir.Block) bool {
+	const maxBlocks = 16
+	for seen, next := []*ir.Block{earlier}, 0; next < len(seen); next++ {
+		b := seen[next]
+		if b == later {
+			continue
+		} else if len(b.Succs) == 0 || len(seen) > maxBlocks {
+			return false
+		}
+		for _, succ := range b.Succs {
+			if graph.Retreats(b, succ) {
+				return false
+			} else if !slices.Contains(seen, succ) {
+				seen = append(seen, succ)
+			}
+		}
+	}
+	return true
 }
 
 // isJumpedTo reports whether a join is where a `break`, `next`, `redo` or `retry` lands.

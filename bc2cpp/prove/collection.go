@@ -20,12 +20,11 @@ func (a *Analysis) collection(v *ir.Value) Type {
 	case ir.ArrayExtend:
 		a.put(args[0], a.join(args[1:]...))
 	case ir.ArrayAppend:
-		array := args[0].without(Nil)
 		if v.Args[0].Is(ir.Nil{}) {
-			array = a.of(a.made(v, "Array", ""))
+			return a.copyOf(a.made(v, "Array", ""), args[1])
 		}
-		a.put(array, a.splatted(args[1], -1))
-		return array
+		a.put(args[0].without(Nil), a.splatted(args[1], -1))
+		return args[0].without(Nil)
 	case ir.Splat, ir.Destructure:
 		return args[0]
 	case ir.Element:
@@ -65,6 +64,24 @@ func (a *Analysis) tuple(array *object, elements ...Type) Type {
 		a.grow(array.tuple(i), element)
 	}
 	a.grow(array.wholeTuple(), a.join(elements...))
+	return a.of(array)
+}
+
+// copyOf is the Array that * makes of a value, with a literal's elements still told apart.
+func (a *Analysis) copyOf(array *object, source Type) Type {
+	for _, o := range source.members() {
+		if o.class.Kind != ir.ArrayKind && o.class.Kind != ir.RangeKind {
+			a.grow(array.tuple(0), a.of(o))
+			continue
+		}
+		a.grow(array.element(), a.read(o.element()))
+		for i := range maxTuple {
+			a.grow(array.tuple(i), a.read(o.tuple(i)))
+		}
+	}
+	a.grow(array.element(), Type{Bits: source.Bits & Unknown})
+	a.grow(array.tuple(0), Type{Bits: source.Bits &^ Nil})
+	a.grow(array.wholeTuple(), a.splatted(source, -1))
 	return a.of(array)
 }
 

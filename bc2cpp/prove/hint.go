@@ -83,3 +83,20 @@ func (a *Analysis) Narrowed(v *ir.Value, classes []*world.Class) any {
 	}
 	return &hint{narrowed: all}
 }
+
+// FirstOf returns what is likely of the first element of a type's Arrays.
+func (a *Analysis) FirstOf(arrays Type) Type {
+	return a.gather(arrays, func(o *object) Type { return a.join(a.known(o.element()), a.known(o.tuple(0))) })
+}
+
+// Symbols lists the Symbols that a type is known to hold.
+func (a *Analysis) Symbols(t Type) []string {
+	var names []string
+	for _, o := range t.members() {
+		if o.class.Kind == ir.SymbolKind && o.name != "" {
+			names = append(names, o.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

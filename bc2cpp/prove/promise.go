@@ -46,13 +46,14 @@ func (a *Analysis) makePromises(files []*ir.Body) {
 	for _, file := range files {
 		file.Walk(func(body *ir.Body) { a.survey(body, families, instantiated) })
 	}
+	habits := findHabits(files)
 	for _, f := range families {
 		if f.numerous && f.updates < minUpdates {
 			continue
 		}
 		members := slices.DeleteFunc(slices.Clone(f.classes), func(class *world.Class) bool { return !instantiated[class] })
 		for _, class := range f.classes {
-			a.promises[class] = ir.Map(class.Ivars(), func(name string) ir.Promise { return a.promise(members, name) })
+			a.promises[class] = ir.Map(class.Ivars(), func(name string) ir.Promise { return a.promise(members, name, habits[name]) })
 		}
 	}
 }
@@ -81,7 +82,7 @@ func (a *Analysis) survey(body *ir.Body, families map[*world.Class]*family, inst
 	})
 }
 
-func (a *Analysis) promise(classes []*world.Class, ivar string) ir.Promise {
+func (a *Analysis) promise(classes []*world.Class, ivar string, h habit) ir.Promise {
 	var t Type
 	set := true
 	for _, class := range classes {
@@ -92,11 +93,16 @@ func (a *Analysis) promise(classes []*world.Class, ivar string) ir.Promise {
 	if t.empty() {
 		return ir.Promise{}
 	}
+	if t.unsure && !h.doubted && h.computed && a.MayBeInt(t) && t.Bits&(Bool|String|AnySymbol) == 0 {
+		t = Type{Bits: Int}
+	} else if t.unsure && !h.doubted && h.called {
+		t.unsure = false
+	}
 	promise := ir.Promise{Set: set, Nilable: t.unsure || t.Bits&Nil != 0}
 	switch kinds := a.Classes(t.without(Nil)); {
 	case t.Bits&^Unknown == Int && t.objects == nil && set && !promise.Nilable:
 		promise.Kind = ir.IntegerKind
-	case t.Bits&^(Nil|String) != 0 || len(kinds) == 0 || slices.ContainsFunc(kinds, func(class *world.Class) bool { return class.Kind == ir.SymbolKind }):
+	case t.Bits&^(Nil|String) != 0 && !(h.called && !h.doubted && t.Bits == Unknown && len(kinds) == 1) || len(kinds) == 0 || slices.ContainsFunc(kinds, func(class *world.Class) bool { return class.Kind == ir.SymbolKind }):
 		promise.Nilable = false
 	case len(kinds) == 1 && kinds[0].Kind != ir.AnyKind:
 		promise.Kind = kinds[0].Kind

@@ -28,7 +28,8 @@ type Class struct {
 	ivars              []string
 	initialised        map[string]bool
 	laidOut            bool
-	declared           bool // a class statement that runs once can declare its slots
+	computedReaders    *ir.Body // its body, if that passes attr_reader a name that is not a literal
+	declared           bool     // a class statement that runs once can declare its slots
 }
 
 // MethodKind says how a method is implemented.

@@ -28,6 +28,9 @@ func (l *loader) run() {
 	l.values = map[*ir.Value]any{}
 	l.body.Walk(func(body *ir.Body) { l.World.scopes[body], l.bodies[body.Name] = l.scopes, body })
 	l.body.Func.Each(func(v *ir.Value) { l.values[v] = l.evaluate(v) })
+	if l.self != nil && declaresComputedReaders(l.body) {
+		l.self.computedReaders = l.body
+	}
 }
 
 func (l *loader) enter(body *ir.Body, class *Class, scopes []*Class) {

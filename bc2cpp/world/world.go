@@ -53,6 +53,7 @@ func Build(core, program []*ir.Body, main *ir.Body) *World {
 	for _, file := range program {
 		w.load(file)
 	}
+	w.guessReaders()
 	return w
 }
 
