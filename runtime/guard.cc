@@ -56,6 +56,8 @@ bool is_expected(const Datum& expected, Value value) {
       return mrb_integer_p(mrb_value{value}) && uint64_t(mrb_integer(mrb_value{value})) == expected.bits;
     case Datum::kFloat:
       return unbox(value, x) && std::memcmp(&x, &expected.bits, sizeof x) == 0;
+    case Datum::kBigint:
+      return mrb_bigint_p(mrb_value{value}) && integer_compare(value, build(&expected)) == 0;
     case Datum::kSymbol:
       return value == build(&expected);
     case Datum::kString:

@@ -46,8 +46,10 @@ void set_ivar(Here here, IvarSite& site, Value self, Value value);
 
 // `equal?`, which allows for a number having been boxed twice.
 RB_INLINE bool is_same_value(Value a, Value b) {
-  return a == b || (is_heap(a) && (as(a)->tt == MRB_TT_INTEGER || as(a)->tt == MRB_TT_FLOAT) &&
-                    mrb_obj_eq(state(), {a}, {b}));
+  return a == b ||
+         (is_heap(a) &&
+          (as(a)->tt == MRB_TT_INTEGER || as(a)->tt == MRB_TT_FLOAT || as(a)->tt == MRB_TT_BIGINT) &&
+          mrb_obj_eq(state(), {a}, {b}));
 }
 
 __attribute__((pure)) bool inherits(RClass* c, Value module);

@@ -13,5 +13,6 @@
 #include "runtime/send.h"
 #include "runtime/strings.h"
 #include "runtime/value.h"
+#include "runtime/words.h"
 
 #endif  // RUNTIME_RUNTIME_H_

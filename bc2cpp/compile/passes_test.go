@@ -59,6 +59,7 @@ func TestSwitches(t *testing.T) {
 		{"numeric_jmpuw", "def f(a) = (n = 1; while a > 0; a -= 1; n = 2; break if a == 5; n = 3; end; n + 1)", "f(9)", `[^t] = Phi`, 0, 1},
 		{"promote", "def f(a) = (i = 0; (a[i] = a[i - 1]; p i if i == 5) while (i += 1) < a.size)", "f([1])", "PutInPlace", 1, 0},
 		{"send_menus", "class C; def a = 1; def b = 2; def f(m) = send(m); end; c = C.new", "c.f(:a) + c.f(:b)", `Same v\d+ :[ab]`, 2, 0},
+		{"wide_integers", "def f(a) = a * 0x9e3779b97f4a7c15 & 0xffffffffffffffff", "f(1)", "Send|IntegerOp", 0, 2},
 		{"neq_op_eq", "def f(a) = a != 1", "f(1)", "Send !=", 0, 1},
 		{"poly_integer_tag", "def f(a) = a < 1", "f(unknown)", "IntLt", 1, 0},
 	}

@@ -42,7 +42,7 @@ func (p *printer) label(format string, args ...any) {
 }
 
 func (p *printer) text(header string) string {
-	for rep, cppType := range []string{ir.Tagged: "Value", ir.Int: "Int", ir.Float: "double", ir.Bool: "bool"} {
+	for rep, cppType := range []string{ir.Tagged: "Value", ir.Int: "Int", ir.Word: "Word", ir.Float: "double", ir.Bool: "bool"} {
 		for names := range slices.Chunk(p.locals[rep], 16) {
 			header += fmt.Sprintf("  %s %s;\n", cppType, strings.Join(names, ", "))
 		}

@@ -43,8 +43,10 @@ func (p *printer) tagged(v *ir.Value) string {
 		return p.variable(v)
 	case v.Rep == ir.Tagged:
 		return p.native(v)
-	case v.Op == ir.UnboxInt || v.Op == ir.UnboxFloat:
+	case v.Op == ir.UnboxInt || v.Op == ir.UnboxFloat || v.Op == ir.UnboxWord:
 		return p.tagged(v.Args[0])
+	case v.Rep == ir.Word:
+		return "box_word(" + p.native(v) + ")"
 	case v.Op != ir.Const && tagIsKept(v):
 		return p.taggedFormula(v)
 	case isFixnum(v):

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -32,6 +33,7 @@ var expressions = map[ir.Op]string{
 	ir.IntAnd: "#0 & #1", ir.IntOr: "#0 | #1", ir.IntXor: "#0 ^ #1", ir.IntShl: "shift_left(#0, #1)", ir.IntShr: "#0 >> #1",
 	ir.IntBit: "bit_at(#0, #1)", ir.IntEq: "#0 == #1", ir.IntLt: "#0 < #1", ir.IntLe: "#0 <= #1",
 	ir.IntCompare: "(#0 > #1) - (#0 < #1)", ir.IntMin: "#0 < #1 ? #0 : #1", ir.IntMax: "#0 > #1 ? #0 : #1", ir.IntToFloat: "double(#0)",
+	ir.LowWord: "low_word($0)", ir.ProductMod: "product_modulo(#0, #1, #2, #3)",
 	ir.FloatAdd: "#0 + #1", ir.FloatSub: "#0 - #1", ir.FloatMul: "#0 * #1", ir.FloatDiv: "#0 / #1",
 	ir.FloatEq: "#0 == #1", ir.FloatLt: "#0 < #1", ir.FloatLe: "#0 <= #1",
 
@@ -48,8 +50,11 @@ var conditions = map[ir.Op]string{
 	ir.IntMul: "!__builtin_mul_overflow(#0, #1, &$R)", ir.IntDiv: "divide(#0, #1, $R)", ir.IntMod: "modulo(#0, #1, $R)",
 	ir.IntShl: "shift_left(#0, #1, $R)", ir.IntShr: "shift_right(#0, #1, $R)", ir.IntAbs: "absolute(#0, $R)",
 	ir.IntPow: "power(#0, #1, $R)", ir.ExactFloat: "exact_float(#0, $R)", ir.FloatToInt: "truncate(#0, $R)",
-	ir.BoxFloat: "box_number(#0, $R)",
+	ir.BoxFloat: "box_number(#0, $R)", ir.UnboxWord: "unbox_word($0, $R)",
+	ir.ProductMod: "#3 > 0 && ($R = product_modulo(#0, #1, #2, #3), true)",
 }
+
+var wordShifts = map[string]string{"<<": "word_shift_left(#0, #1)", ">>": "word_shift_right(#0, #1)"}
 
 var placeholder = regexp.MustCompile(`[$#][0-9]|\$[*+HNIBR]`)
 
@@ -239,6 +244,11 @@ func (p *printer) condition(v *ir.Value) string {
 		return p.expand("is_kind<Kind::k"+ir.Kind(v.Int).String()+">($0)", v)
 	case ir.Fit:
 		return p.fit(v)
+	case ir.UnboxWord:
+		if v.Args[0].Rep == ir.Int {
+			return p.expand("($R = #0, #0 >= 0)", v)
+		}
+		return p.expand(conditions[v.Op], v)
 	case ir.CheckWorld, ir.CheckClass:
 		guard := v.Aux.(*ir.Guard)
 		if len(v.Args) == 0 {
@@ -374,6 +384,12 @@ func (p *printer) special(v *ir.Value) string {
 		if v.Args[0].Min >= 0 {
 			return x(map[ir.Op]string{ir.IntDiv: "Int(Value(#0) / Value(#1))", ir.IntMod: "Int(Value(#0) % Value(#1))"}[v.Op])
 		}
+	case ir.ConstWord:
+		return fmt.Sprintf("%#xu", uint64(v.Int))
+	case ir.WordOp:
+		return x(cmp.Or(wordShifts[v.Name], "Word(#0) "+v.Name+" Word(#1)"))
+	case ir.IntegerOp:
+		return "integer_" + operators[v.Name+"1"] + x("($H, $0, $1)")
 	case ir.IsKind:
 		return p.condition(&ir.Value{Op: ir.CheckKind, Int: v.Int, Args: v.Args})
 	case ir.Choose:

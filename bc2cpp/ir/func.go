@@ -14,6 +14,7 @@ const (
 	Void Rep = iota
 	Tagged
 	Int
+	Word // an Integer from 0 to 2**64 - 1
 	Float
 	Bool
 )

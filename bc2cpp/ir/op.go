@@ -130,9 +130,18 @@ const (
 	IntCompare
 	IntMin
 	IntMax
-	Fit // int; fails unless it is a fixnum
+	ProductMod // x, y, z, modulus; of x * y + z
+	Fit        // int; fails unless it is a fixnum
 	IntToFloat
 	ExactFloat // int; fails unless a Float holds it exactly
+
+	IntegerOp // Integers of any size; Name: the operator; Aux: its result, if that is a known *big.Int
+	ConstWord // Int: its bits
+	UnboxWord // x
+	LowWord   // an Integer; the low bits of its two's complement
+	// WordOp works on the bits of Ints and Words, as unsigned numbers that wrap round. Name: the operator.
+	// It gives a Word, a Bool, or an Int from 0 to Int.
+	WordOp
 
 	FloatAdd
 	FloatSub
@@ -213,6 +222,7 @@ type Primitive struct {
 	Rep      Rep
 	Effect   Effect
 	Kind     Kind // of its result, if that is certain
+	Signed   bool // gives an Int that may be negative; any other Int is a length
 }
 
 type opInfo struct {
@@ -278,6 +288,9 @@ var ops = [opCount]opInfo{
 	IntPow: {"IntPow", Int, Checks}, IntAbs: {"IntAbs", Int, Fails}, IntEq: {"IntEq", Bool, 0}, IntLt: {"IntLt", Bool, 0}, IntLe: {"IntLe", Bool, 0},
 	IntCompare: {"IntCompare", Int, 0}, IntMin: {"IntMin", Int, 0}, IntMax: {"IntMax", Int, 0},
 	Fit: {"Fit", Int, Fails}, IntToFloat: {"IntToFloat", Float, 0}, ExactFloat: {"ExactFloat", Float, Fails},
+
+	ProductMod: {"ProductMod", Int, Checks}, IntegerOp: {"IntegerOp", Tagged, Allocates | Raises}, ConstWord: {"ConstWord", Word, 0},
+	UnboxWord: {"UnboxWord", Word, Checks}, LowWord: {"LowWord", Word, Reads}, WordOp: {"WordOp", Word, 0},
 
 	FloatAdd: {"FloatAdd", Float, 0}, FloatSub: {"FloatSub", Float, 0}, FloatMul: {"FloatMul", Float, 0},
 	FloatDiv: {"FloatDiv", Float, 0}, FloatEq: {"FloatEq", Bool, 0}, FloatLt: {"FloatLt", Bool, 0},

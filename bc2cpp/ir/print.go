@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	repNames   = [...]string{Int: ":int", Float: ":float", Bool: ":bool"}
+	repNames   = [...]string{Int: ":int", Word: ":word", Float: ":float", Bool: ":bool"}
 	blockKinds = [...]string{"Goto", "If", "Return", "Break", "ReturnOuter", "Unreachable", "Try", "Entries"}
 )
 

@@ -60,6 +60,8 @@ func accepts(v, arg *Value) bool {
 	switch {
 	case v.Op >= IntAdd && v.Op <= ExactFloat:
 		return arg.Rep == Int
+	case v.Op == WordOp:
+		return arg.Rep == Int || arg.Rep == Word
 	case v.Op >= FloatAdd && v.Op <= FloatToInt:
 		return arg.Rep == Float
 	case v.Op == Not || v.Op == Check || v.Op == Confirm:

@@ -89,7 +89,7 @@ func (fn *function) numericChain(v, x, y *ir.Value) *chain {
 	operator := operators[v.Name]
 	onFloats := operator.onFloats != ir.Invalid || v.Name == "!="
 	switch {
-	case left.Only(prove.Int) && right.Only(prove.Int), fn.IsIntegerOperation(v, left, right),
+	case left.Only(prove.Int) && right.Only(prove.Int), fn.IsIntegerOperation(v, left, right), fn.isWide(v, x, y),
 		left.Only(numbers) && right.Only(prove.Float), left.Only(prove.Float) && right.Only(numbers),
 		fn.TypeOf(v).Bits&prove.Big != 0, (v.Name == "==" || v.Name == "!=") && fn.hasIdentity(x) && fn.hasIdentity(y):
 		return nil

@@ -144,6 +144,13 @@ func simplifyTyped(f *ir.Func, v, x *ir.Value) *ir.Value {
 		} else if v.Op == ir.NumberToFloat && x.Rep == ir.Int {
 			v.Op = ir.IntToFloat
 		}
+	case ir.UnboxWord:
+		if n := constantOf(x); x.Rep == ir.Word {
+			return x
+		} else if n != nil && n.IsUint64() {
+			v.Op, v.Args, v.Int = ir.ConstWord, nil, int64(n.Uint64())
+			return nil
+		}
 	case ir.Fit:
 		if n, ok := x.IntConst(); ok && n >= ir.MinFixnum && n <= ir.MaxFixnum || x.Op == ir.UnboxInt || x.Op == ir.Fit {
 			return x
@@ -159,7 +166,7 @@ func simplifyTyped(f *ir.Func, v, x *ir.Value) *ir.Value {
 			return x
 		}
 	case ir.CheckKind:
-		if hasKind(x, ir.Kind(v.Int)) {
+		if hasKind(x, ir.Kind(v.Int)) || ir.Kind(v.Int) == ir.IntegerKind && isInteger(x) {
 			return f.Nil()
 		}
 	case ir.IsKind:
@@ -194,7 +201,7 @@ func simplifyTyped(f *ir.Func, v, x *ir.Value) *ir.Value {
 	case v.Op == ir.IntEq || v.Op == ir.IntLt || v.Op == ir.IntLe:
 		return f.Const(a == b && v.Op != ir.IntLt || a < b && v.Op != ir.IntEq)
 	default:
-		if result := world.FoldIntegers(integerOperators[v.Op], a, b); result != nil {
+		if result, fits := world.FoldIntegers(integerOperators[v.Op], a, b).(int64); fits {
 			return f.Const(result)
 		}
 	}
@@ -254,7 +261,7 @@ func hasKind(v *ir.Value, want ir.Kind) bool {
 // isObject reports whether a value is certainly neither nil nor false.
 func isObject(v *ir.Value) bool {
 	kind := kindOf(v)
-	return kind != ir.AnyKind && kind != ir.NilKind || v.Op == ir.NewObject || v.Op == ir.MakeBlock || v.Op == ir.MakeLambda ||
+	return kind != ir.AnyKind && kind != ir.NilKind || v.Rep == ir.Word || v.Op == ir.NewObject || v.Op == ir.MakeBlock || v.Op == ir.MakeLambda ||
 		v.Op == ir.ToBlock && v.Args[0].Resolve().IsSymbol()
 }
 

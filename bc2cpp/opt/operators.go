@@ -18,6 +18,9 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 	case len(args) == 0 && name == "nil?" && !s.mayBeBasic(x) && s.neverRedefined(name):
 		s.add(ir.Check, s.primitive(hasKernel, x))
 		return s.add(ir.Same, x, s.f.Nil())
+	case len(args) == 0 && name == "~" && s.isWide(s.v, x, x) && s.intact(integer, name):
+		s.builtin(integer, name)
+		return s.exact("^", x, s.f.Const(int64(-1)))
 	case len(args) != 1:
 		return nil
 	}
@@ -112,6 +115,10 @@ func (s *specialiser) equal(x, y *ir.Value, names ...string) *ir.Value {
 		return result
 	}
 	mayBeNil := (s.TypeOf(x).Bits|s.TypeOf(y).Bits)&prove.Nil != 0
+	if !mayBeNil && s.isWide(s.v, x, y) && s.intact(integer, names...) {
+		s.builtin(integer, names...)
+		return s.wide("==", x, y)
+	}
 	if !mayBeNil && (s.isInt(x) || s.isFloat(x)) && s.isNumber(y) && s.intact(integer, names...) && s.intact(ir.FloatKind, names...) {
 		if result := s.arithmetic("==", x, y); result != nil {
 			s.builtin(map[bool]ir.Kind{true: integer, false: ir.FloatKind}[s.isInt(x)], names...)
@@ -178,6 +185,9 @@ var operators = map[string]operator{
 
 // arithmetic compiles an operator on two numbers, or returns nil.
 func (s *specialiser) arithmetic(name string, x, y *ir.Value) *ir.Value {
+	if s.isWide(s.v, x, y) {
+		return s.wide(name, x, y)
+	}
 	operator, ok := operators[name]
 	if name == "**" && y.Is(int64(2)) {
 		operator, ok, y = operators["*"], true, x

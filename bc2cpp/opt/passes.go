@@ -31,6 +31,7 @@ var passes = []pass{
 	{name: "hoist", run: hoist, gate: "hoist"},
 	{name: "reuse", run: reuse, gate: "reuse"},
 	{name: "ranges", run: ranges, gate: "ranges"},
+	{name: "wrap", run: wrap},
 	{name: "box", run: boxFloats},
 	{name: "tags", run: keepTags},
 	{name: "detours", run: markDetours},

@@ -129,7 +129,12 @@ func bound(v *ir.Value, of func(*ir.Value) interval) (interval, bool) {
 		}
 		return interval{min(max(x.min, ir.MinFixnum), ir.MaxFixnum), max(min(x.max, ir.MaxFixnum), ir.MinFixnum)}, false
 	case ir.ArrayLen, ir.Intrinsic:
+		if p, ok := v.Aux.(*ir.Primitive); ok && p.Signed {
+			return anyInt, false
+		}
 		return anyLength, false
+	case ir.WordOp:
+		return interval{0, v.Int}, false
 	case ir.IntBit:
 		return interval{0, 1}, false
 	case ir.IntCompare:

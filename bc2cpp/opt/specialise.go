@@ -2,6 +2,7 @@ package opt
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
@@ -332,6 +333,8 @@ func (s *specialiser) constant(constant *world.Constant, claim ir.Assumption) *i
 			claim.Value = value
 			s.assume(claim)
 			return s.f.Const(value)
+		case *big.Int:
+			claim.Value = value
 		case *world.Class:
 			if value.Kind != ir.AnyKind {
 				claim.Value = value.Name

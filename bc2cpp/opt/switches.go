@@ -22,6 +22,7 @@ const (
 	classChains        = "class_chains"
 	fuseChains         = "fuse"
 	sendMenus          = "send_menus"
+	wideIntegers       = "wide_integers"
 
 	// IvarProof gates the promises of slots, which the analysis makes.
 	IvarProof = "numeric_ivar_proof"
@@ -31,7 +32,7 @@ const (
 func Switches() []string {
 	names := []string{
 		speculate, blockCoreDirect, collectDirect, collectYieldHoist, rangeCollectDirect, rangeMapInline, stackBlocks,
-		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, fuseChains, sendMenus, IvarProof,
+		constProof, factsAcrossJumps, unequalIsNegated, integerTagFirst, classChains, fuseChains, sendMenus, wideIntegers, IvarProof,
 	}
 	for _, p := range passes {
 		if p.gate != "" {

@@ -14,6 +14,7 @@ func unbox(fn *function) {
 	unboxAs(fn, graph, ir.Int, ir.UnboxInt, prove.Int)
 	unboxAs(fn, graph, ir.Float, ir.UnboxFloat, prove.Float)
 	unboxAs(fn, graph, ir.Bool, ir.Invalid, 0)
+	unboxWords(fn)
 	fold(fn)
 }
 

@@ -56,6 +56,8 @@ func (a *Analysis) TypeOf(v *ir.Value) Type {
 		return a.literal(v.Aux)
 	case v.Rep == ir.Int:
 		return Type{Bits: Int}
+	case v.Rep == ir.Word:
+		return Type{Bits: Int | Big}
 	case v.Rep == ir.Float:
 		return Type{Bits: Float}
 	case v.Rep == ir.Bool:
@@ -75,7 +77,7 @@ func (a *Analysis) TypeOf(v *ir.Value) Type {
 func (a *Analysis) Narrowed(v *ir.Value, classes []*world.Class) any {
 	var all Type
 	for _, class := range classes {
-		part := a.narrow(a.TypeOf(v), class).without(Big)
+		part := a.narrow(a.TypeOf(v), class).without(Big | Huge)
 		if part.empty() {
 			part = a.instanceOf(class)
 		}

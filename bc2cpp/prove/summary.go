@@ -1,7 +1,6 @@
 package prove
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -82,19 +81,15 @@ func (n native) yieldedBy(collection Type) Type {
 	return n.read(collector.element())
 }
 
-// constantArgument returns an argument that is written as an Integer.
+// constantArgument returns an argument that is a known Integer.
 func (n native) constantArgument(i int) (int64, bool) {
 	if n.site.Op != ir.Send || n.site.Name != n.name || i >= len(n.site.Arguments()) {
 		return 0, false
 	}
-	if arg := n.site.Arguments()[i]; arg.Op == ir.GetConst {
-		n.consult(arg.Name)
-		if constant := n.Constant(n.running.in.body, arg.Name); constant != nil {
-			value, ok := constant.Value.(int64)
-			return value, ok
-		}
+	if value := n.Evaluate(n.site.Arguments()[i], n.consult); value != nil {
+		return value.Int64(), value.IsInt64()
 	}
-	return n.site.Arguments()[i].IntConst()
+	return 0, false
 }
 
 // yieldsAnything accounts for a block that the summary knows nothing about.
@@ -343,7 +338,7 @@ func describeNumbers() {
 			result |= Float
 		}
 		if x&(Int|Big) != 0 && y&(Int|Big) != 0 {
-			result |= Int | n.overflows(x&Big != 0, y&Big != 0)
+			result |= Int | n.magnitude()
 		}
 		if result == 0 && !n.argument(0).without(Nil).empty() {
 			result = Unknown
@@ -362,9 +357,10 @@ func describeNumbers() {
 		})
 	}
 	describe("Integer#", "& | ^ << >>", func(n native) Type {
-		return Type{Bits: Int | n.overflows(n.self.Bits&Big != 0, n.argument(0).Bits&Big != 0)}
+		return Type{Bits: Int | n.magnitude()}
 	})
-	describe("Integer#", "~ succ pred next floor ceil round truncate to_i to_int ord numerator gcd lcm ceildiv", givesSelf)
+	describe("Integer#", "~", func(n native) Type { return Type{Bits: n.self.Bits | n.self.Bits&Big*(Huge/Big)} })
+	describe("Integer#", "succ pred next floor ceil round truncate to_i to_int ord numerator gcd lcm ceildiv", givesSelf)
 	describe("Integer#", "[] bit_length", gives(Int))
 	describe("Integer#", "digits", givesArrayOf(Int))
 	describe("Integer#", "times upto downto", func(n native) Type { return n.enumerator(Type{Bits: Int}) })
@@ -390,28 +386,4 @@ func describeNumbers() {
 			hypot erf erfc gamma ldexp`, gives(Float))
 		describe(class, "frexp lgamma", func(n native) Type { return n.pair(Type{Bits: Float}, Type{Bits: Int}) })
 	}
-}
-
-// overflows says whether an Integer operator can be expected to give a bigint.
-func (n native) overflows(bigReceiver, bigArgument bool) Bits {
-	operand, constant := n.constantArgument(0)
-	big := bigReceiver || bigArgument
-	switch n.name {
-	case "%":
-		big = bigArgument
-	case "&":
-		big = bigReceiver && bigArgument
-	case ">>":
-		big = bigReceiver && (!constant || operand < 2)
-	case "<<":
-		big = big || constant && operand >= 60
-	case "*":
-		big = big || constant && operand > math.MaxInt64>>8
-	case "**", "pow":
-		big = len(n.args) == 1 && (big || constant && operand > 60)
-	}
-	if big {
-		return Big
-	}
-	return 0
 }

@@ -20,7 +20,8 @@ const (
 	True
 	False
 	Int
-	Big // an Integer that can be expected not to fit a fixnum
+	Big  // an Integer that can be expected not to fit a fixnum
+	Huge // with Big, one that can be expected not to fit a uint64 either
 	Float
 	String
 	AnySymbol
@@ -143,7 +144,7 @@ var bitClasses = []struct {
 	bits Bits
 	kind ir.Kind
 }{
-	{Nil, ir.NilKind}, {True, ir.TrueKind}, {False, ir.FalseKind}, {Int | Big, ir.IntegerKind},
+	{Nil, ir.NilKind}, {True, ir.TrueKind}, {False, ir.FalseKind}, {Int | Big | Huge, ir.IntegerKind},
 	{Float, ir.FloatKind}, {String, ir.StringKind}, {AnySymbol, ir.SymbolKind},
 }
 
@@ -184,7 +185,7 @@ func (a *Analysis) intern(description object) *object {
 func (a *Analysis) instanceOf(class *world.Class) Type {
 	for _, entry := range bitClasses {
 		if class.Kind == entry.kind {
-			return Type{Bits: entry.bits &^ Big}
+			return Type{Bits: entry.bits &^ (Big | Huge)}
 		}
 	}
 	o := a.object(class, "", 0)
@@ -207,13 +208,8 @@ func (a *Analysis) literal(value any) Type {
 			return Type{Bits: True}
 		}
 		return Type{Bits: False}
-	case int64:
-		if value < ir.MinFixnum || value > ir.MaxFixnum {
-			return Type{Bits: Big}
-		}
-		return Type{Bits: Int}
-	case *big.Int:
-		return Type{Bits: Big}
+	case int64, *big.Int:
+		return Type{Bits: magnitudeOf(world.AsInteger(value))}
 	case float64:
 		return Type{Bits: Float}
 	case string:

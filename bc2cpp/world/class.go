@@ -59,7 +59,7 @@ type Method struct {
 // Constant is a constant and what its assignments show of it.
 type Constant struct {
 	Key         string
-	Value       any // *Class, int64, float64 or ir.Symbol; nil if it is something else or varies
+	Value       any // *Class, int64, *big.Int, float64 or ir.Symbol; nil if it is something else or varies
 	File        *ir.Body
 	Builtin     bool
 	assignments int

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
@@ -80,6 +81,10 @@ func (l *loader) evaluate(v *ir.Value) any {
 		}
 	case ir.NewString:
 		return v.Aux
+	case ir.Literal:
+		if n := AsInteger(v.Aux); n != nil {
+			return n
+		}
 	case ir.GetConst:
 		constant = l.Constant(l.body, v.Name)
 	case ir.GetConstIn:
@@ -125,7 +130,7 @@ func (l *loader) assign(scope *Class, name string, value any) *Constant {
 	constant.Value = nil
 	if constant.assignments++; constant.assignments == 1 {
 		switch value.(type) {
-		case *Class, int64, float64, ir.Symbol:
+		case *Class, int64, *big.Int, float64, ir.Symbol:
 			constant.Value = value
 		}
 	}
@@ -226,10 +231,8 @@ func (l *loader) send(v *ir.Value) any {
 		return nil
 	}
 	args := v.Arguments()
-	if x, ok := l.value(v.Args[0]).(int64); ok && len(args) == 1 {
-		if y, ok := l.value(args[0]).(int64); ok {
-			return FoldIntegers(v.Name, x, y)
-		}
+	if x := l.value(v.Args[0]); AsInteger(x) != nil && len(args) == 1 {
+		return FoldIntegers(v.Name, x, l.value(args[0]))
 	}
 	class := l.class(v.Args[0])
 	if v.Call().Private {

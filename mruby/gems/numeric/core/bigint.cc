@@ -35,7 +35,7 @@ inline __attribute__((always_inline)) RBigint* allocate_bigint(mrb_state* mrb, s
   auto* big = static_cast<RBigint*>(mrb_heap_alloc(mrb, fits ? bytes : sizeof(RBigint), MRB_TT_BIGINT,
                                                    mrb->integer_class, MRB_FL_OBJ_IS_FROZEN, 0));
   big->size = size;
-  big->limbs = big->embedded();
+  big->limbs = embedded_limbs(big);
   mrb_gc_arena_push(mrb, big);
   if (!fits) {
     mrb_gc_needs_free(big);
@@ -250,8 +250,8 @@ mrb_value int_from_magnitude(mrb_state* mrb, uint128 magnitude, bool negative) {
   RBigint* big = allocate_bigint(mrb, 2);
   big->size = magnitude >> 64 ? 2 : 1;
   big->negative = negative;
-  big->embedded()[0] = magnitude;
-  big->embedded()[1] = magnitude >> 64;
+  embedded_limbs(big)[0] = magnitude;
+  embedded_limbs(big)[1] = magnitude >> 64;
   return mrb_obj_value(big);
 }
 
@@ -404,12 +404,12 @@ mrb_value int_low_part(mrb_state* mrb, mrb_value x, mrb_int bits) {
 
 void mrb_gc_free_bint(mrb_state* mrb, RBasic* object) {
   RBigint* big = reinterpret_cast<RBigint*>(object);
-  if (big->limbs != big->embedded()) mrb_free(mrb, big->limbs);
+  if (big->limbs != numeric::embedded_limbs(big)) mrb_free(mrb, big->limbs);
 }
 
 size_t mrb_bint_memsize(mrb_value x) {
   RBigint* big = numeric::bigint_of(x);
-  return big->limbs == big->embedded() ? 0 : big->size * sizeof(natural::Limb);
+  return big->limbs == numeric::embedded_limbs(big) ? 0 : big->size * sizeof(natural::Limb);
 }
 
 void mrb_bint_copy(mrb_state* mrb, mrb_value to, mrb_value from) {

@@ -1,27 +1,20 @@
-// How an Integer beyond mrb_int is held, and how its limbs are read and written.
+// How the limbs of an Integer beyond mrb_int are read and written.
 #ifndef RULES_MRUBY_NUMERIC_BIGINT_H_
 #define RULES_MRUBY_NUMERIC_BIGINT_H_
 
 #include "natural.h"
 #include "numbers.h"
 
+#include <mruby/bigint_layout.h>
 #include <mruby/heap.h>
-
-// The limbs follow it in its slot, or come from mrb_malloc so that the collector knows of them.
-struct RBigint {
-  MRB_OBJECT_HEADER;
-  uint32_t size;  // with no leading zero, though there are always two limbs to read
-  bool negative;
-  natural::Limb* limbs;
-
-  natural::Limb* embedded() { return reinterpret_cast<natural::Limb*>(this + 1); }
-};
 
 namespace numeric {
 
 using natural::Limb;
 
 inline RBigint* bigint_of(mrb_value x) { return static_cast<RBigint*>(mrb_ptr(x)); }
+
+inline Limb* embedded_limbs(RBigint* big) { return reinterpret_cast<Limb*>(big + 1); }
 
 // The sign and magnitude of any Integer, which it keeps alive.
 class View {

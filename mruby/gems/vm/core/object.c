@@ -1,4 +1,5 @@
 /* The methods of every object, and of nil, true and false. */
+#include <mruby/bigint_layout.h>
 #include <mruby/vm_internal.h>
 
 mrb_value mrb_vm_return_nil(mrb_state *mrb, mrb_value self) { return NIL; }
@@ -13,6 +14,7 @@ static mrb_value return_true(mrb_state *mrb, mrb_value self) { return mrb_true_v
 MRB_API mrb_bool mrb_obj_eq(mrb_state *mrb, mrb_value a, mrb_value b) {
   if (identical(a, b) || mrb_immediate_p(a)) return identical(a, b);
   if (mrb_integer_p(a)) return mrb_integer_p(b) && mrb_integer(a) == mrb_integer(b);
+  if (mrb_bigint_word_p(a)) return mrb_bigint_word_p(b) && mrb_bigint_word(a) == mrb_bigint_word(b);
   return mrb_float_p(a) && mrb_float_p(b) && !mrb_immediate_p(b) && mrb_float(a) == mrb_float(b);
 }
 
@@ -71,7 +73,9 @@ static mrb_value any_case_equal(mrb_state *mrb, mrb_value self) {
   return mrb_false_value();
 }
 
-static mrb_value object_id(mrb_state *mrb, mrb_value self) { return mrb_int_value(mrb, mrb_obj_id(self)); }
+static mrb_value object_id(mrb_state *mrb, mrb_value self) {
+  return mrb_bigint_word_p(self) ? self : mrb_int_value(mrb, mrb_obj_id(self));
+}
 
 /* Text */
 
