@@ -106,6 +106,24 @@ void array_push_slowly(Here here, Value array, Value value) {
   call_mruby(here, [&](mrb_state* mrb) { mrb_ary_push(mrb, {array}, {value}); });
 }
 
+Value array_filled(Here here, Value size, Value element) {
+  Value array = call_mruby(here, [&](mrb_state* mrb) { return mrb_ary_new_capa(mrb, size >> 1); });
+  std::fill_n(elements(array), size >> 1, element);
+  as<RArray>(array)->len = size >> 1;
+  mrb_gc_barrier_all(state(), as(array));
+  return array;
+}
+
+Value array_copy(Value array) {
+  return without_arena([&](mrb_state* mrb) {
+    return mrb_ary_new_from_values(mrb, array_length(array), values(elements(array)));
+  });
+}
+
+void array_reserve_slowly(Here here, Value array, Value size) {
+  call_mruby(here, [&](mrb_state* mrb) { mrb_ary_reserve(mrb, as<RArray>(array), size >> 1); });
+}
+
 Value array_pop_slowly(Here here, Value array) {
   return call_mruby(here, [&](mrb_state* mrb) { return mrb_ary_pop(mrb, {array}); });
 }

@@ -167,6 +167,12 @@ RB_INLINE Value new_small_array(Elements... each) {
 RB_INLINE Value new_empty_array(mrb_alloc_site& site) { return word(mrb_heap_array_at(state(), &site)); }
 Value new_array(Values each);
 Value array_sized(Value like);
+Value array_filled(Here here, Value size, Value element);
+Value array_copy(Value array);
+void array_reserve_slowly(Here here, Value array, Value size);
+RB_INLINE void array_reserve(Here here, Value array, Value size) {
+  if ((size >> 1) - 1 >= array_room(array)) array_reserve_slowly(here, array, size);
+}
 void array_extend(Value array, Values more);
 Value array_append(Here here, Value array_or_nil, Value splatted);
 

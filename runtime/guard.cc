@@ -155,7 +155,7 @@ bool judge(Guard& guard, Value subject) {
   RClass* c = subject == kNil ? state()->nil_class : as(subject)->c;
   Value& verdict = RB_OWN(guard.verdicts[c->aux & (guard.verdict_count - 1)]);
   if ((verdict & ~Value{1}) != word(c)) verdict = reach_verdict(guard, c, subject);
-  if (verdict == word(c)) guard.passed = c;
+  if (verdict == word(c) && guard.passed != c) guard.passed = c, guard.promises = nullptr;
   return verdict == word(c);
 }
 

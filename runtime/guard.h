@@ -89,6 +89,7 @@ enum class Claim : uint8_t {
 };
 
 struct Guard;
+struct Promises;
 
 struct Assumption {
   Claim claim;
@@ -114,7 +115,8 @@ struct Guard : Watcher {
   Value* verdicts;  // by class number: the class, plus one if it failed
   uint16_t count, verdict_count;
   bool doubted = false;
-  RClass* passed = nullptr;  // the last class to pass; any pointer for a guard with no subject
+  RClass* passed = nullptr;      // the last class to pass; any pointer for a guard with no subject
+  Promises* promises = nullptr;  // of that class, if they have been looked up
 
   template <size_t kVerdicts>
   constexpr Guard(const Assumption* list, uint16_t length, Value (&table)[kVerdicts])

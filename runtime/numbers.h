@@ -122,6 +122,13 @@ RB_INLINE double float_atan(double x) { return __builtin_atan(unknown(x)); }
 RB_INLINE double float_tanh(double x) { return __builtin_tanh(unknown(x)); }
 RB_INLINE double float_exp(double x) { return __builtin_exp(unknown(x)); }
 RB_INLINE double float_log(double x) { return __builtin_log(unknown(x)); }
+RB_INLINE double float_log2(double x) { return __builtin_log2(unknown(x)); }
+RB_INLINE double float_log10(double x) { return __builtin_log10(unknown(x)); }
+RB_INLINE double float_atan2(double y, double x) { return __builtin_atan2(unknown(y), unknown(x)); }
+RB_INLINE double float_hypot(double x, double y) { return __builtin_hypot(unknown(x), unknown(y)); }
+RB_INLINE double float_pow(double x, double y) { return __builtin_pow(unknown(x), unknown(y)); }
+RB_INLINE double float_min(double x, double y) { return y < x ? y : x; }
+RB_INLINE double float_max(double x, double y) { return y > x ? y : x; }
 RB_INLINE double float_sqrt(double x) { return __builtin_sqrt(x); }
 RB_INLINE double float_fabs(double x) { return __builtin_fabs(x); }
 RB_INLINE double float_floor(double x) { return __builtin_floor(x); }

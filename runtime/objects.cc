@@ -48,6 +48,11 @@ void set_ivar(Here here, IvarSite& site, Value self, Value value) {
   call_mruby(here, [&](mrb_state* mrb) { mrb_iv_set(mrb, {self}, symbol_of(RB_OWN(*site.name)), {value}); });
 }
 
+bool find_kernel(RClass* c) {
+  if (inherits(c, word(state()->kernel_module))) c->flags |= kHasKernel;
+  return c->flags & kHasKernel;
+}
+
 bool inherits(RClass* c, Value module) {
   for (; c; c = c->super) {
     if (word(c) == module || (c->tt == MRB_TT_ICLASS && word(c->c) == module)) return true;

@@ -57,10 +57,12 @@ RB_INLINE bool is_a(Value value, Value module) {
   RClass* c = class_of(value);
   return word(c) == module || ((as(module)->flags & MRB_FL_CLASS_IS_INHERITED) && inherits(c, module));
 }
+// In a class's flags, once it has been found to inherit Kernel.
+constexpr uint16_t kHasKernel = 1 << 10;
 // Whether the object has Kernel's methods, as all do but those of BasicObject and its own subclasses.
+bool find_kernel(RClass* c);
 RB_INLINE bool has_kernel(Value value) {
-  return !is_heap(value) || as(value)->c->super == state()->object_class ||
-         inherits(as(value)->c, word(state()->kernel_module));
+  return !is_heap(value) || RB_LIKELY(as(value)->c->flags & kHasKernel) || find_kernel(as(value)->c);
 }
 
 }  // namespace rb

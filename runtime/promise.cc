@@ -28,8 +28,8 @@ bool keeps_all(Promises& promises, Value object) {
 bool judge_settled(Guard& guard, Value object, bool unfrozen) {
   if (!judge(guard, object) || (unfrozen && is_frozen(object))) return false;
   if (is_settled<false>(object)) return true;
-  Promises* promises = promises_of(as(object)->c);
-  if (!promises || !keeps_all(*promises, object)) return keeps_those_of(guard, object);
+  if (!guard.promises) guard.promises = promises_of(guard.passed);
+  if (!guard.promises || !keeps_all(*guard.promises, object)) return keeps_those_of(guard, object);
   as(object)->flags |= MRB_FL_OBJ_SETTLED;
   return true;
 }

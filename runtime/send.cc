@@ -8,9 +8,7 @@ RB_PER_STATE uint16_t filled[kResolvedCount];
 RB_PER_STATE uint32_t filled_count;
 
 RB_NOINLINE Value send_many(Up up, Value self, Value array, Value block) {
-  volatile Value copy = without_arena([&](mrb_state* mrb) {
-    return mrb_ary_new_from_values(mrb, array_length(array), values(elements(array)));
-  });
+  volatile Value copy = array_copy(array);
   Value result = send_unresolved(up, self, array_length(copy), elements(copy), block);
   copy = kNil;
   return result;

@@ -76,7 +76,7 @@ func TestCaseIsAJumpTable(t *testing.T) {
 			source += fmt.Sprintf(" when %s then %d", arm, i)
 		}
 		code := bytes.Join(mustCompile(t, hot(t, source+" end", "f(["+strings.ReplaceAll(arms, " ", ", ")+"].sample)")), nil)
-		if bytes.Contains(code, []byte("    case 3:")) != want {
+		if (bytes.Contains(code, []byte("case Int{4}:")) || bytes.Contains(code, []byte("case_of("))) != want {
 			t.Errorf("%s: want a table %t in\n%s", arms, want, code)
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
+	"math/big"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
@@ -56,31 +58,40 @@ var conditions = map[ir.Op]string{
 
 var wordShifts = map[string]string{"<<": "word_shift_left(#0, #1)", ">>": "word_shift_right(#0, #1)"}
 
-var placeholder = regexp.MustCompile(`[$#][0-9]|\$[*+HNIBR]`)
-
 func (p *printer) expand(template string, v *ir.Value) string {
-	return placeholder.ReplaceAllStringFunc(template, func(name string) string {
-		switch name[1] {
-		case '*':
-			return p.list(v.Args)
-		case '+':
-			return p.list(v.Args[1:])
-		case 'H':
-			return p.here()
-		case 'N':
-			return p.symbol(v.Name)
-		case 'I':
-			return fmt.Sprint(v.Int)
-		case 'B':
-			return p.body(v.Aux.(*ir.Body))
-		case 'R':
-			return p.variable(v)
+	var out strings.Builder
+	for {
+		at := strings.IndexAny(template, "$#")
+		if at < 0 {
+			return out.String() + template
 		}
-		if arg := v.Args[name[1]-'0']; name[0] == '#' {
-			return p.native(arg)
-		}
-		return p.tagged(v.Args[name[1]-'0'])
-	})
+		out.WriteString(template[:at])
+		out.WriteString(p.placeholder(template[at], template[at+1], v))
+		template = template[at+2:]
+	}
+}
+
+func (p *printer) placeholder(sigil, name byte, v *ir.Value) string {
+	switch name {
+	case '*':
+		return p.list(v.Args)
+	case '+':
+		return p.list(v.Args[1:])
+	case 'H':
+		return p.here()
+	case 'N':
+		return p.symbol(v.Name)
+	case 'I':
+		return strconv.FormatInt(v.Int, 10)
+	case 'B':
+		return p.body(v.Aux.(*ir.Body))
+	case 'R':
+		return p.variable(v)
+	}
+	if sigil == '#' {
+		return p.native(v.Args[name-'0'])
+	}
+	return p.tagged(v.Args[name-'0'])
 }
 
 func (p *printer) here() string { return fmt.Sprintf("RB_AT(%d)", p.site(p.pos, p.Body)) }
@@ -461,6 +472,9 @@ func (p *printer) cached(v *ir.Value) string {
 	case ir.Literal:
 		return fmt.Sprintf("literal(%s, %s)", own(p.static("Value", "")), p.literal(v.Aux))
 	case ir.Literals:
+		if p.Hot && !slices.ContainsFunc(v.Aux.([]any), hasIdentity) {
+			return fmt.Sprintf("array_copy(literal(%s, %s))", own(p.static("Value", "")), p.literal(v.Aux))
+		}
 		return "build(" + p.literal(v.Aux) + ")"
 	case ir.RegexpLiteral:
 		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), own(p.static("Value", "")), p.literal(v.Aux), v.Int)
@@ -504,6 +518,15 @@ func (p *printer) cached(v *ir.Value) string {
 	default:
 	}
 	return ""
+}
+
+// hasIdentity reports whether an element of a literal table must be made anew each time.
+func hasIdentity(literal any) bool {
+	switch literal.(type) {
+	case string, []any, *big.Int:
+		return true
+	}
+	return false
 }
 
 func (p *printer) intrinsic(v *ir.Value) string {

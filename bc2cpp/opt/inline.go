@@ -150,6 +150,9 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 	switch {
 	case t == nil:
 		return false
+	case in.expectedSplat(v, t) >= 0:
+		in.unsplat(v, in.expectedSplat(v, t))
+		return true
 	case t.isSend():
 		m := in.menuFor(v, t, looping)
 		if m == nil || in.budget < len(m.items)*menuArm {

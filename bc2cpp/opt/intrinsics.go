@@ -178,19 +178,13 @@ func hasIntrinsic(t *target, argc int) bool {
 	return known || callsProc(t, argc) || operator && argc == 1 && (t.kind() == ir.IntegerKind || t.kind() == ir.FloatKind)
 }
 
-// mathFunctions are total, or defined from zero upward, where the C library gives Ruby's answer.
-var mathFunctions = map[string]bool{"sin": true, "cos": true, "tan": true, "atan": true, "exp": true, "tanh": true, "sqrt": false, "log": false}
-
 // intrinsic replaces a call of a built-in method, or returns nil.
 func (s *specialiser) intrinsic(t *target, self *ir.Value, args []*ir.Value) *ir.Value {
-	if total, ok := mathFunctions[t.name]; ok && t.method.Owner.Name == "Math" && len(args) == 1 && s.isNumber(args[0]) {
-		s.checkTarget(self, t)
-		x := s.float(args[0])
-		if !total {
-			s.add(ir.Check, s.add(ir.FloatLe, s.f.Const(0.0), x))
-			x = s.add(ir.FloatAdd, x, s.f.Const(0.0)) // Makes -0.0 zero.
-		}
-		return s.add(ir.FloatFunction, x).Named(t.name)
+	if result := s.mathFunction(t, self, args); result != nil {
+		return result
+	}
+	if result := s.makeArray(t, self, args); result != nil {
+		return result
 	}
 	if t.method.Owner.Name == "BasicObject" && t.kind() == ir.AnyKind {
 		if t.name == "initialize" && len(args) == 0 {
@@ -240,22 +234,4 @@ func (s *specialiser) covers(t *target, span *ir.Value, args []*ir.Value) *ir.Va
 	s.builtin(integer, "<=>")
 	x, below := s.int(args[0]), map[bool]ir.Op{false: ir.IntLe, true: ir.IntLt}[span.Int != 0]
 	return s.primitive(both, s.add(ir.IntLe, span.Args[0], x), s.add(below, x, span.Args[1]))
-}
-
-// extreme compiles [a, b].min and [a, b].max.
-func (s *specialiser) extreme(t *target, array *ir.Value, args []*ir.Value) *ir.Value {
-	op, ok := map[string]ir.Op{"__min": ir.IntMin, "__max": ir.IntMax}[t.name]
-	if !ok || len(args) > 0 || array.Op != ir.NewArray || len(array.Args) == 0 || !s.intact(integer, "<=>") || !s.intact(ir.ArrayKind, t.name[2:]) ||
-		slices.ContainsFunc(array.Args, func(x *ir.Value) bool { return !s.isInt(x) }) {
-		return nil
-	}
-	s.checkTarget(array, t)
-	s.builtin(ir.ArrayKind, t.name[2:])
-	s.builtin(integer, "<=>")
-	s.add(ir.Check, s.add(ir.IntEq, s.add(ir.ArrayLen, array), s.f.Const(int64(len(array.Args)))))
-	result := s.int(s.add(ir.Element, array))
-	for i := 1; i < len(array.Args); i++ {
-		result = s.add(op, result, s.int(s.add(ir.Element, array).At(i)))
-	}
-	return result
 }

@@ -191,6 +191,8 @@ func (s *specialiser) arithmetic(name string, x, y *ir.Value) *ir.Value {
 	operator, ok := operators[name]
 	if name == "**" && y.Is(int64(2)) {
 		operator, ok, y = operators["*"], true, x
+	} else if name == "**" {
+		return s.floatPower(x, y)
 	}
 	if !ok || !s.intact(integer, name) || s.TypeOf(s.v).Bits&prove.Big != 0 {
 		return nil

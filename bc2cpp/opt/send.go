@@ -70,13 +70,8 @@ func (in *inliner) serve(v *ir.Value, t *target, m *menu) {
 			taken, next, passed := in.f.NewBlock(b), in.f.NewBlock(b), args[1:]
 			b.End(ir.If, b.Add(ir.Selects, v.Pos, name).At(i).With(m), taken, next)
 			if splat {
-				fits, misfits := in.f.NewBlock(b), in.f.NewBlock(b)
-				taken.End(ir.If, taken.Add(ir.Selects, v.Pos, args[0]).At(1+item.argc).With(spreadsTo{}), fits, misfits)
-				misfits.End(ir.Goto, nil, other)
-				taken, passed = fits, nil
-				for at := range item.argc {
-					passed = append(passed, taken.Add(ir.Element, v.Pos, args[0]).At(1+at))
-				}
+				taken, passed = spread(taken, other, v, 1+item.argc)
+				passed = passed[1:]
 			}
 			operands := slices.Concat(v.Args[:1], passed, []*ir.Value{v.BlockArgument(), in.f.Nil()})
 			call := taken.Add(ir.Send, v.Pos, operands...).Named(item.name).With(&ir.Call{Private: true})
@@ -89,6 +84,51 @@ func (in *inliner) serve(v *ir.Value, t *target, m *menu) {
 		call.Hint, in.tried[call] = v.Hint, true
 		j.from(other, call)
 	})
+}
+
+// spread ends a block with the test that a call's splat has so many elements. It returns the block that runs if
+// it has, and the elements.
+func spread(b, otherwise *ir.Block, call *ir.Value, count int) (*ir.Block, []*ir.Value) {
+	array, fits, misfits := call.Args[1], b.Func.NewBlock(b), b.Func.NewBlock(b)
+	b.End(ir.If, b.Add(ir.Selects, call.Pos, array).At(count).With(spreadsTo{}), fits, misfits)
+	misfits.End(ir.Goto, nil, otherwise)
+	elements := make([]*ir.Value, count)
+	for i := range elements {
+		elements[i] = fits.Add(ir.Element, call.Pos, array).At(i)
+	}
+	return fits, elements
+}
+
+// expectedSplat returns how many elements a call's splat is likely to have, or -1.
+func (in *inliner) expectedSplat(v *ir.Value, t *target) int {
+	const most = 8
+	call, count := v.Call(), -1
+	if !call.Splat || call.KeywordHash || len(call.Keywords) > 0 || call.Breaks || t.isSend() {
+		return count
+	}
+	if array := v.Args[1]; array.Op == ir.Splat && array.Args[0].Resolve().Op == ir.NewArray {
+		count = len(array.Args[0].Resolve().Args)
+	} else if t.method.Kind == world.Ruby && t.method.Body.Simple() {
+		count = t.method.Body.Params()
+	}
+	if count > most {
+		return -1
+	}
+	return count
+}
+
+// unsplat gives a call with a splat an arm that spells out the arguments.
+func (in *inliner) unsplat(v *ir.Value, count int) {
+	b, j := cut(v)
+	other, shape := in.f.NewBlock(b), *v.Call()
+	b, args := spread(b, other, v, count)
+	shape.Splat = false
+	plain := b.Add(ir.Send, v.Pos, slices.Concat(v.Args[:1], args, v.Args[2:])...).Named(v.Name).With(&shape)
+	splatted := other.Add(ir.Send, v.Pos, slices.Clone(v.Args)...).Named(v.Name).With(v.Aux).At(fallback)
+	plain.Hint, splatted.Hint = v.Hint, v.Hint
+	j.from(b, plain)
+	j.from(other, splatted)
+	v.ReplaceWith(j.result)
 }
 
 func (t *target) isSend() bool {

@@ -4,6 +4,7 @@
 #include <mruby/string_bytes.h>
 #include <string.h>
 
+#include <algorithm>
 #include <new>
 
 namespace collections {
@@ -535,6 +536,14 @@ void mrb_gc_mark_hash(mrb_state* mrb, RHash* hash) {
     mrb_gc_mark_value(mrb, entry->key);
     if (!mrb_immediate_p(entry->value)) mrb_gc_mark_slot(mrb, &entry->value);
   }
+}
+
+mrb_bool mrb_hash_few_entries(RHash* hash, mrb_bool pinning, const mrb_value** words, size_t* count) {
+  Table* table = hash->table;
+  if (!table || table->allocated || hash->iv || !mrb_immediate_p(hash->ifnone)) return false;
+  Entry *first = table->entries() + table->first, *end = table->entries() + table->used;
+  *words = &first->key, *count = 2 * (end - first);
+  return !pinning || std::all_of(first, end, [](const Entry& entry) { return mrb_immediate_p(entry.key); });
 }
 
 void mrb_gc_free_hash(mrb_state* mrb, RHash* hash) { replace_table(mrb, hash, nullptr); }

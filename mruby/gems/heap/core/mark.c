@@ -307,9 +307,12 @@ MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, mrb_bool reshaping, con
     *count = 0;
     return RSTR_EMBED_P(s) && !(reshaping && oversized_p(s, s->len + 1));
   }
-  if (object->tt != MRB_TT_ARRAY) return FALSE;
+  if (object->tt == MRB_TT_HASH) return mrb_hash_few_entries((struct RHash *)object, reshaping, slots, count);
+  if (object->tt != MRB_TT_ARRAY && object->tt != MRB_TT_STRUCT) return FALSE;
   const struct RArray *a = (struct RArray *)object;
-  if (!ARY_EMBED_P(a) || (reshaping && oversized_p(a, a->len * sizeof(mrb_value)))) return FALSE;
+  if (!ARY_EMBED_P(a) ||
+      (reshaping && object->tt == MRB_TT_ARRAY && oversized_p(a, a->len * sizeof(mrb_value))))
+    return FALSE;
   size_t skipped = leading_fixnums(a);
   *slots = a->ptr + skipped;
   *count = a->len - skipped;
