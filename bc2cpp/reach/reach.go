@@ -16,6 +16,7 @@ import (
 type Library struct {
 	Calls     map[string][]string `json:"calls"`     // the names that C methods of a name may call; for "", that other C may
 	Functions map[string][]string `json:"functions"` // from a C function's weak symbol to all its names
+	Constants []string            `json:"constants"` // in any scope
 	Gems      []Gem               `json:"gems"`
 }
 
@@ -44,10 +45,12 @@ type Search struct {
 	unloaded []Unit
 	unneeded []Gem
 	live     map[string]bool
-	patterns []pattern             // every name that fits one is live
-	inRuby   map[string]bool       // the names that Ruby code mentions
-	waiting  map[string][]*ir.Body // methods whose name is not live yet
-	aliases  map[string][]string   // from a new name in core Ruby to the old ones
+	patterns []pattern              // every name that fits one is live
+	inRuby   map[string]bool        // the names that Ruby code mentions
+	waiting  map[string][]*ir.Body  // methods whose name is not live yet
+	aliases  map[string][]string    // from a new name in core Ruby to the old ones
+	owners   map[*ir.Body]string    // from the body of a class that may be dormant to its name
+	dormant  map[string][]*ir.Value // the Defines in such classes
 	stores   map[*ir.Variable][]*ir.Value
 	needs    need
 	uses     map[*ir.Func][]int
@@ -60,13 +63,17 @@ func Find(library *Library, core []Unit, files []*ir.Body) *Search {
 		library: library, unloaded: slices.Clone(core), unneeded: slices.Clone(library.Gems),
 		live: map[string]bool{}, inRuby: map[string]bool{}, waiting: map[string][]*ir.Body{}, aliases: map[string][]string{},
 		stores: map[*ir.Variable][]*ir.Value{}, uses: map[*ir.Func][]int{}, unused: map[*ir.Body]bool{},
+		owners: map[*ir.Body]string{}, dormant: map[string][]*ir.Value{},
 	}
 	s.reach("")
 	for _, file := range files {
 		s.noteStores(file)
 		s.visitTree(file)
 	}
-	s.load()
+	if s.load(); s.needs != nothing || findsUnnamedClasses(files) {
+		s.wakeAll()
+		s.load()
+	}
 	if s.needs != everything {
 		s.setAsideUnused()
 	}
@@ -75,14 +82,21 @@ func Find(library *Library, core []Unit, files []*ir.Body) *Search {
 
 // setAsideUnused keeps the program's waiting methods from being woken by the code that defines them.
 func (s *Search) setAsideUnused() {
-	for name, methods := range s.waiting {
-		s.waiting[name] = slices.DeleteFunc(methods, func(method *ir.Body) bool {
-			if !method.Core {
-				method.Walk(func(body *ir.Body) { s.unused[body] = true })
-			}
-			return !method.Core
-		})
+	isOwn := func(method *ir.Body) bool {
+		if !method.Core {
+			method.Walk(func(body *ir.Body) { s.unused[body] = true })
+		}
+		return !method.Core
 	}
+	for name, methods := range s.waiting {
+		s.waiting[name] = slices.DeleteFunc(methods, isOwn)
+	}
+	for _, defines := range s.dormant {
+		for _, v := range defines {
+			isOwn(v.Aux.(*ir.Body))
+		}
+	}
+	clear(s.dormant)
 }
 
 // Unused returns the program's own methods that nothing can call, and all the bodies in them.
@@ -158,8 +172,12 @@ func (s *Search) reach(name string) {
 		return
 	}
 	s.live[name] = true
-	bodies := s.waiting[name]
+	bodies, defines := s.waiting[name], s.dormant[name]
 	delete(s.waiting, name)
+	delete(s.dormant, name)
+	for _, v := range defines {
+		s.define(v)
+	}
 	for _, body := range bodies {
 		s.visitTree(body)
 	}
@@ -183,11 +201,12 @@ func (s *Search) visit(body *ir.Body) {
 	body.Func.Each(func(v *ir.Value) {
 		switch {
 		case v.Op == ir.Define:
-			if defined[ir.Symbol(v.Name)] = true; s.isLive(v.Name) {
-				s.visitTree(v.Aux.(*ir.Body))
-			} else {
-				s.waiting[v.Name] = append(s.waiting[v.Name], v.Aux.(*ir.Body))
-			}
+			defined[ir.Symbol(v.Name)] = true
+			s.define(v)
+		case !body.Core && (v.Op == ir.OpenClass || v.Op == ir.OpenModule):
+			s.inRuby[v.Name] = true
+		case !body.Core && v.Op == ir.Exec:
+			s.noteClass(v, body)
 		case body.Core && v.Op == ir.Alias:
 			if s.aliases[v.Name] = append(s.aliases[v.Name], v.Aux.(string)); s.isLive(v.Name) {
 				s.reach(v.Aux.(string))

@@ -16,7 +16,8 @@ var library = &Library{
 	Functions: map[string][]string{
 		"to_s": {"to_s"}, "sort": {"sort"}, "compare": {"compare"}, "size": {"size", "length"}, "pack": {"pack"}, "push": {"push"},
 	},
-	Gems: []Gem{{Start: "regexp", Names: []string{"Regexp", "gsub"}}, {Start: "socket", Unit: "socket", Names: []string{"Socket", "socket"}}},
+	Constants: []string{"String"},
+	Gems:      []Gem{{Start: "regexp", Names: []string{"Regexp", "gsub"}}, {Start: "socket", Unit: "socket", Names: []string{"Socket", "socket"}}},
 }
 
 const coreRuby = `
@@ -106,10 +107,30 @@ func TestWhatStays(t *testing.T) {
 func TestWhichOwnMethodsStay(t *testing.T) {
 	core := []Unit{{"core", liftRuby(t, coreRuby, "")}}
 	for source, want := range map[string]string{
-		"def a = b; def b = a":                                              "",
-		"def a = b; def b = 1; def c = 1; a":                                "a b",
-		"class A; def a = 1; def b = 1; end":                                "",
-		"Struct.new(:x) { def a = 1 }":                                      "",
+		"def a = b; def b = a":               "",
+		"def a = b; def b = 1; def c = 1; a": "a b",
+		"class A; def a = 1; def b = 1; end": "",
+		"Struct.new(:x) { def a = 1 }":       "",
+		"class A; def to_s = b; def self.to_s = 1; class << self; def c = 1; end; end; def b = 1; c":                      "",
+		"module A; extend self; include B; attr_reader :x; X = 3.times.map { [1].map { 2 } }; def to_s = 1; private; end": "",
+		"class A; def to_s = 1; end; def b = A":                             "",
+		"class A; def to_s = 1; end; def b = A; b":                          "to_s b",
+		"class A; def to_s = 1; end; class B < A; def a = 1; end; a":        "to_s",
+		`class A; def to_s = 1; end; x.const_get("A")`:                      "to_s",
+		"class A; def to_s = 1; end; Object.subclasses":                     "to_s",
+		"class String; def to_s = 1; end":                                   "to_s",
+		"class A; def B.to_s = 1; end":                                      "to_s",
+		"class A; class << B; def to_s = 1; end; end":                       "to_s",
+		"class A; def to_s = 1; end; class A; new; end":                     "to_s",
+		"class A; def to_s = 1; $x = include(B); end":                       "to_s",
+		"class A; def to_s = 1; B.include(self); end":                       "to_s",
+		"class A; def to_s = 1; X = -> { -> { self } }; end":                "to_s",
+		"class A; def to_s = 1; class << self; $x = self; end; end":         "to_s",
+		"class A; def to_s = 1; $x = Module.nesting; end":                   "to_s",
+		"x = class A; def to_s = 1; self; end; p x":                         "to_s",
+		"class A < B; def to_s = 1; end; def B.inherited(x) = 1":            "to_s",
+		"class A < B; def to_s = 1; private; end; def B.private = 1":        "to_s private",
+		`x = Struct.new("A"); class Struct::A; def to_s = 1; end`:           "to_s",
 		"def a = (def b = 1); b":                                            "",
 		"def a = (def b = 1); a; b":                                         "a b",
 		"def a = x { b }; def b = 1":                                        "",

@@ -11,3 +11,7 @@ check 3.times.sum { |i| i * 0.5 }, 1.5
 check %w[a b].each_with_index.map { |word, i| word * i }, ["", "b"]
 
 def unused = "text_of_an_unused_method"
+
+class NeverNamed
+  def initialize = send("text_of_an_unused_method".dup)
+end

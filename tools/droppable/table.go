@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
@@ -93,6 +94,9 @@ func table(baseProbe string, gems []optionalGem, scanned []string) (*reach.Libra
 	methods := map[string]bool{}
 	for _, members := range all {
 		for m, function := range members {
+			if unicode.IsUpper(rune(m.name[0])) {
+				library.Constants = union(library.Constants, m.name)
+			}
 			if methods[m.name] = true; strings.HasPrefix(function, labelPrefix) {
 				library.Functions[function] = union(library.Functions[function], m.name)
 			}
