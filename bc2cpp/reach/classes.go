@@ -39,7 +39,7 @@ func findsUnnamedClasses(files []*ir.Body) (found bool) {
 				for i, arg := range v.Args {
 					symbol, _ := arg.Aux.(ir.Symbol)
 					// Struct.new("Name") makes a class that a later statement can reopen.
-					namesStruct := arg.Name == "Struct" && !(i == 0 && v.Op == ir.Send && v.Name == "new" && v.Args[1].IsSymbol())
+					namesStruct := arg.Name == "Struct" && (i > 0 || v.Op != ir.Send || v.Name != "new" || !v.Args[1].IsSymbol())
 					found = found || special(string(symbol)) || arg.Op == ir.Exec || namesStruct
 				}
 			})
