@@ -113,7 +113,7 @@ RB_INLINE Row sending_publicly() {
   return {MRB_SYM(Kernel), reinterpret_cast<Function>(send_publicly<Args...>)};
 }
 
-// Integers and Symbols
+// Numbers and Symbols
 
 template <Value kMask, Value kBits>
 RB_INLINE Value has_bits(Here, Value self) {
@@ -124,6 +124,10 @@ RB_INLINE Value magnitude(Here, Value self) {
 }
 RB_INLINE Value integer_order(Here, Value self, Value other) {
   return is_fixnum(self & other) ? fixnum((Int(self) > Int(other)) - (Int(self) < Int(other))) : kUndef;
+}
+RB_INLINE Value float_order(Here, Value self, Value other) {
+  double x, y;
+  return unbox(self, x) && unbox(other, y) ? fixnum((x > y) - (x < y)) : kUndef;
 }
 RB_INLINE Value integer_text(Here, Value self) {
   if (!is_fixnum(self)) return kUndef;
@@ -229,7 +233,8 @@ RB_INLINE Value push(Here here, Value self, Values... each) {
   return self;
 }
 RB_INLINE Value array_order(Here, Value self, Value other) {
-  return has_type(other, MRB_TT_ARRAY) ? collections::compare_fixnums({self}, {other}).value.w : kUndef;
+  return has_type(other, MRB_TT_ARRAY) ? collections::compare_plainly(state(), {self}, {other}).value.w
+                                       : kUndef;
 }
 
 RB_INLINE Value array_has(Here, Value self, Value wanted) {
@@ -308,7 +313,7 @@ RB_SHORTCUT(byteslice, in<bytes_from>(kString))
 RB_SHORTCUT(case_equal, in<has_instance>(MRB_SYM(Module)), in<text_equal>(kString), in<covers>(kRange))
 RB_SHORTCUT(chr, in<character>(kInteger))
 RB_SHORTCUT(class, in<real_class>(kKernel))
-RB_SHORTCUT(compare, in<integer_order>(kInteger), in<text_order>(kString), in<array_order>(kArray))
+RB_SHORTCUT(compare, in<integer_order>(kInteger), in<float_order>(MRB_SYM(Float)), in<text_order>(kString), in<array_order>(kArray))
 RB_SHORTCUT(cover, in<covers>(kRange))
 RB_SHORTCUT(empty, in<text_empty>(kString), in<array_empty>(kArray), in<hash_empty>(kHash))
 RB_SHORTCUT(end_with, in<has_affix<true>>(kString))

@@ -89,3 +89,9 @@ other = {"x" => 1}
 other[+"a"] = counts["a"]
 p counts, other, other.keys.map(&:frozen?)
 twice { counts.freeze["a"] += 1 rescue $!.class }
+
+# A number is found by identity however often it was boxed. CRuby can tell such boxes apart.
+numbers = {}.compare_by_identity
+keys = Array.new(12) { |i| i.even? ? 1e300 * (i % 3 + 1) : 2**62 + i % 3 }
+keys.each { |key| numbers[key] = true }
+p keys.all? { |key| numbers.key?(key) }, numbers.size == keys.uniq(&:object_id).size, keys.all? { |key| numbers.key?(key * 1) == key.equal?(key * 1) }

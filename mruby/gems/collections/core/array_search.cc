@@ -58,7 +58,7 @@ mrb_value compare(mrb_state* mrb, mrb_value self, mrb_value other) {
   other = try_array(mrb, other);
   if (mrb_nil_p(other)) return nil();
   if (identical(self, other)) return fixnum(0);
-  if (Optional order = compare_fixnums(self, other)) return order.value;
+  if (Optional order = compare_plainly(mrb, self, other)) return order.value;
   mrb_value difference = first_difference(mrb, MRB_OPSYM(cmp), self, other, [&](mrb_value a, mrb_value b) {
     mrb_value order = mrb_fixnum_p(a) && mrb_fixnum_p(b)
                           ? fixnum((mrb_fixnum(a) > mrb_fixnum(b)) - (mrb_fixnum(a) < mrb_fixnum(b)))

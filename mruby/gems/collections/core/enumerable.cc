@@ -11,10 +11,8 @@ bool has_builtin_each(mrb_state* mrb, mrb_value source) {
 }
 
 mrb_value visit_until_refused(mrb_state* mrb, const mrb_call* call, void* data) {
-  int arena = mrb_gc_arena_save(mrb);
   if (!(*static_cast<Visitor*>(data))({call->argc, call->argv, call->keywords != 0}))
     mrb_vm_break(mrb, call->proc, nil());
-  mrb_gc_arena_restore(mrb, arena);
   return nil();
 }
 

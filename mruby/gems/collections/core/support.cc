@@ -1,4 +1,5 @@
 #include <mruby/collections/support.h>
+#include <string.h>
 
 namespace collections {
 
@@ -112,29 +113,59 @@ int sign_of_order(mrb_state* mrb, mrb_value order, mrb_value a, mrb_value b) {
   return mrb_test(send(mrb, order, MRB_OPSYM(lt), fixnum(0))) ? -1 : 0;
 }
 
-inline int Order::compare_parts(mrb_value a, mrb_value b) const {
-  mrb_state* mrb = mrb_;
-  if (mrb_fixnum_p(a) && mrb_fixnum_p(b)) return (*this)(a, b);
+namespace {
+
+constexpr int kUndecided = 2;
+
+__attribute__((noinline)) int compare_symbols(mrb_state* mrb, mrb_sym a, mrb_sym b) {
+  const mrb_short_name* name = mrb_vm_short_name(mrb, a);
+  if (!name) return kUndecided;
+  mrb_short_name first = *name;
+  if (!(name = mrb_vm_short_name(mrb, b))) return kUndecided;
+  int order = memcmp(first.text, name->text, sizeof first.text);
+  return (order ? order : first.length - name->length) < 0 ? -1 : 1;
+}
+
+// The order of two elements that are not both fixnums.
+int compare_elements(mrb_state* mrb, mrb_value a, mrb_value b) {
   if (mrb_string_p(a) && mrb_string_p(b) && mrb_basic_ptr(a)->c == mrb->string_class)
-    return mrb_str_cmp(mrb, a, b);
-  bool floats = mrb_float_p(a) && mrb_float_p(b), symbols = mrb_symbol_p(a) && mrb_symbol_p(b);
-  if (serial_ != mrb->method_serial) {
-    auto builtin = [&](RClass* type) {
-      mrb_target target;
-      mrb_vm_lookup(mrb, type, MRB_OPSYM(cmp), &target);
-      return target.builtin;
-    };
-    floats_ = builtin(mrb->float_class), symbols_ = builtin(mrb->symbol_class), serial_ = mrb->method_serial;
-  }
-  if (!(floats && floats_) && !(symbols && symbols_)) return kUnknown;
-  if (symbols) return identical(a, b) ? 0 : static_cast<int>(mrb_fixnum(send(mrb, a, MRB_OPSYM(cmp), b)));
+    return mrb->redefined & MRB_REDEFINED_STRING ? kUndecided : mrb_str_cmp(mrb, a, b);
+  if (mrb_symbol_p(a) && mrb_symbol_p(b) && !(mrb->redefined & MRB_REDEFINED_SYMBOL))
+    return identical(a, b) ? 0 : compare_symbols(mrb, mrb_symbol(a), mrb_symbol(b));
+  if (!mrb_float_p(a) || !mrb_float_p(b) || mrb->redefined & MRB_REDEFINED_FLOAT) return kUndecided;
   mrb_float x = mrb_float(a), y = mrb_float(b);
-  return x < y ? -1 : x >= y ? x > y : kUnknown;
+  return x < y ? -1 : x >= y ? x > y : kUndecided;
+}
+
+__attribute__((noinline)) Optional compare_from(mrb_state* mrb, mrb_value a, mrb_value b, mrb_int i) {
+  for (; i < length(a) && i < length(b); i++) {
+    mrb_value x = elements(a)[i], y = elements(b)[i];
+    int order = mrb_fixnum_p(x) && mrb_fixnum_p(y)
+                    ? (mrb_fixnum(x) > mrb_fixnum(y)) - (mrb_fixnum(x) < mrb_fixnum(y))
+                    : compare_elements(mrb, x, y);
+    if (order) return order == kUndecided ? Optional{} : Optional{fixnum(order)};
+  }
+  return {fixnum((length(a) > length(b)) - (length(a) < length(b)))};
+}
+
+}  // namespace
+
+Optional compare_plainly(mrb_state* mrb, mrb_value a, mrb_value b) {
+  mrb_int i = 0;
+  for (; i < length(a) && i < length(b) && mrb_fixnum_p(elements(a)[i]) && mrb_fixnum_p(elements(b)[i]);
+       i++) {
+    mrb_int x = mrb_fixnum(elements(a)[i]), y = mrb_fixnum(elements(b)[i]);
+    if (x != y) return {fixnum(x < y ? -1 : 1)};
+  }
+  return compare_from(mrb, a, b, i);
 }
 
 int Order::compare(mrb_value a, mrb_value b) const {
   mrb_state* mrb = mrb_;
-  if (block_) return sign_of_order(mrb, yield(mrb, block_, a, b), a, b);
+  if (block_) {
+    const mrb_value both[] = {a, b};
+    return sign_of_order(mrb, mrb_vm_yield(mrb, block_.proc, 2, both), a, b);
+  }
   if (mrb_float_p(a) && mrb_float_p(b)) {
     mrb_float x = mrb_float(a);
     mrb_float y = mrb_float(b);
@@ -142,12 +173,9 @@ int Order::compare(mrb_value a, mrb_value b) const {
     if (x >= y) return x > y;
   } else if (mrb_string_p(a) && mrb_string_p(b) && mrb_basic_ptr(a)->c == mrb->string_class) {
     return mrb_str_cmp(mrb, a, b);
-  } else if (mrb_array_p(a) && mrb_array_p(b) && mrb_basic_ptr(a)->c == mrb->array_class) {
-    // Sort keys such as [-count, word] are settled here, unless an element could run Ruby code.
-    int order = 0;
-    for (mrb_int i = 0; integers_ && !order && i < length(a) && i < length(b); i++)
-      order = compare_parts(elements(a)[i], elements(b)[i]);
-    if (order && order != kUnknown) return order;
+  } else if (mrb_array_p(a) && mrb_array_p(b) && mrb_basic_ptr(a)->c == mrb->array_class &&
+             !(mrb->redefined & MRB_REDEFINED_ARRAY)) {
+    if (Optional order = compare_plainly(mrb, a, b)) return static_cast<int>(mrb_fixnum(order.value));
   }
   return sign_of_order(mrb, send(mrb, a, MRB_OPSYM(cmp), b), a, b);
 }

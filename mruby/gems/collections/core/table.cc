@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 
 namespace collections {
@@ -62,8 +63,16 @@ uint32_t code_of_object(mrb_state* mrb, mrb_value key) {
   return text ? mrb_str_hash(mrb, key) : hash_of(mrb, key);
 }
 
+// A number on the heap may have been boxed more than once, so mrb_obj_eq says which are identical.
 bool compared_as_word(RHash* hash, mrb_value key) {
-  return mrb_immediate_p(key) || hash->flags & MRB_HASH_IDENTITY;
+  if (mrb_immediate_p(key)) return true;
+  return hash->flags & MRB_HASH_IDENTITY && !mrb_integer_p(key) && !mrb_float_p(key) && !mrb_bigint_p(key);
+}
+
+uint32_t code_of_number(mrb_state* mrb, mrb_value key) {
+  if (mrb_bigint_p(key))
+    return mix(std::fabs(mrb_bint_as_float(mrb, key)) <= 0x1p64 ? mrb_bint_hash(mrb, key).w : key.w);
+  return mrb_float_p(key) && std::isnan(mrb_float(key)) ? mix(key.w) : hash_of(mrb, key);
 }
 
 // The first entry with this hash that `matches` accepts.
@@ -104,6 +113,12 @@ Entry* find_object(mrb_state* mrb, RHash* hash, mrb_value key, uint32_t code) {
   }
 }
 
+__attribute__((noinline)) Entry* find_identical_number(mrb_state* mrb, RHash* hash, mrb_value key) {
+  if (!hash->table) return nullptr;
+  return search(hash->table, code_of_number(mrb, key),
+                [&](Entry* entry) { return mrb_obj_eq(mrb, key, entry->key); });
+}
+
 inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash* hash, mrb_value key) {
   Entry* entry = find_word(hash->table, key);
   if (entry || !identical(key, zero()) || hash->flags & MRB_HASH_IDENTITY) return entry;
@@ -111,6 +126,7 @@ inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash*
 }
 
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
+  if (hash->flags & MRB_HASH_IDENTITY) return find_identical_number(mrb, hash, key);
   if (is_plain_string(mrb, key)) return find_text(mrb_obj_value(hash), key);
   if (!hash->table || hash->table->size == 0) return nullptr;
   return find_object(mrb, hash, key, code_of_object(mrb, key));
@@ -316,6 +332,9 @@ Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value valu
   if (compared_as_word(hash, key)) {
     code = mix(key.w);
     entry = find_as_word(mrb, hash, key);
+  } else if (by_identity(self)) {
+    code = code_of_number(mrb, key);
+    entry = find_identical_number(mrb, hash, key);
   } else if (is_plain_string(mrb, key)) {
     code = mrb_str_hash(mrb, key);
     entry = find_string(hash->table, key, code);

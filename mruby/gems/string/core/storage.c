@@ -279,14 +279,28 @@ static __attribute__((noinline)) mrb_value append_string(mrb_state *mrb, mrb_val
     str_check_frozen(mrb, str);
     mrb_str_set_encoding(str, mrb_str_common_encoding(mrb, str, other));
   }
-  append(mrb, RSTRING(str), RSTRING_PTR(other), RSTRING_LEN(other), RSTRING(other)->flags & MRB_STR_CR_MASK);
+  // Short text may well be appended again, which is quicker once its code range is known.
+  mrb_bool scans = RSTRING(str)->flags & MRB_STR_CR_MASK || RSTRING_LEN(other) <= MRB_SHORT_TEXT;
+  uint32_t range = scans ? mrb_str_coderange(other) : MRB_CR_UNKNOWN;
+  append(mrb, RSTRING(str), RSTRING_PTR(other), RSTRING_LEN(other), range);
   return str;
 }
 
 MRB_API mrb_value mrb_str_cat_str(mrb_state *mrb, mrb_value str, mrb_value other) {
-  return mrb_str_try_append(RSTRING(str), RSTRING_PTR(other), RSTRING_LEN(other))
-             ? str
-             : append_string(mrb, str, other);
+  struct RString *s = RSTRING(str);
+  const struct RString *more = RSTRING(other);
+  size_t len = more->len, total = s->len + len;
+  if ((more->flags & MRB_STR_CR_MASK) != MRB_CR_VALID)
+    return mrb_str_try_append(s, more->ptr, len) ? str : append_string(mrb, str, other);
+  uint16_t flags = s->flags;
+  if (len > MRB_SHORT_TEXT || total >= s->aux || (flags ^ more->flags) & MRB_STR_ENCODING_MASK)
+    return append_string(mrb, str, other);
+  char *tail = s->ptr + s->len;
+  mrb_copy_short(tail, more->ptr, len);
+  tail[len] = '\0';
+  s->len = total;
+  s->flags = (flags & ~MRB_STR_CACHE_MASK) | joined_coderange(flags & MRB_STR_CR_MASK, MRB_CR_VALID);
+  return str;
 }
 
 static __attribute__((noinline)) mrb_value append_part(mrb_state *mrb, mrb_value str, mrb_value source,

@@ -211,10 +211,14 @@ static void pack_directive(packer *k) {
 
 static mrb_value array_pack(mrb_state *mrb, mrb_value self) {
   const mrb_sym name = MRB_SYM(buffer);
-  mrb_value text, buffer;
+  mrb_value text, buffer = mrb_undef_value();
   const mrb_kwargs keywords = {1, 0, &name, &buffer, NULL};
-  mrb_get_args(mrb, "o:", &text, &keywords);
-  if (mrb_undef_p(buffer) || mrb_nil_p(buffer)) buffer = str_buffer(mrb, 0, MRB_ENC_BINARY);
+  if (mrb_vm_args(mrb)->keywords) {
+    mrb_get_args(mrb, "o:", &text, &keywords);
+  } else {
+    text = only_argument(mrb);
+  }
+  if (mrb_undef_p(buffer) || mrb_nil_p(buffer)) buffer = str_buffer(mrb, MRB_SHORT_TEXT - 1, MRB_ENC_BINARY);
   if (!mrb_string_p(buffer)) mrb_raisef(mrb, E_TYPE_ERROR, "buffer must be String, not %T", buffer);
   packer k = {
       .mrb = mrb, .items = self, .out = buffer, .t = {.text = mrb_str_coerce(mrb, text), .verb = "pack"}};

@@ -42,7 +42,7 @@ static void describe_number(pack_template *t, mrb_bool native) {
     case 'D':
     case 'E':
     case 'G':
-      t->size = strchr("fFeg", t->letter) ? 4 : 8;
+      t->size = TOLOWER(t->letter) == 'f' || t->letter == 'e' || t->letter == 'g' ? 4 : 8;
       t->is_float = TRUE;
       t->big_endian = TOLOWER(t->letter) == 'g';
       break;
@@ -61,7 +61,8 @@ mrb_bool mrb_template_next(mrb_state *mrb, pack_template *t) {
   mrb_bool native = FALSE, ordered = FALSE;
   t->big_endian = FALSE;
   for (; p < end && (*p == '_' || *p == '!' || *p == '<' || *p == '>'); p++) {
-    if (!t->letter || !strchr("sSiIlLqQjJ", t->letter)) {
+    char lower = TOLOWER(t->letter);
+    if (lower != 's' && lower != 'i' && lower != 'l' && lower != 'q' && lower != 'j') {
       mrb_raisef(mrb, E_ARGUMENT_ERROR, "'%c' allowed only after types sSiIlLqQjJ", *p);
     }
     if (*p == '_' || *p == '!') {

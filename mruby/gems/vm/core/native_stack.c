@@ -10,7 +10,7 @@ __attribute__((weak)) const char *__asan_default_options(void) { return "detect_
 #endif
 
 /* Idle stacks beyond this many give their pages back. */
-#define WARM_STACKS 64
+#define WARM_STACKS 1024
 #define FIRST_COLLECTION 256
 
 /* Stacks have no guard pages, and stay mapped until the state closes, so that the kernel merges them into a
@@ -127,7 +127,9 @@ ASM_FUNCTION(mrb_vm_stack_start,
 #endif
 
 void *mrb_vm_prepare_stack(char *stack, void (*start)(mrb_state *), mrb_state *mrb) {
-  uintptr_t *saved = (uintptr_t *)(stack + STACK_BYTES - 16) - SAVED_WORDS;
+  /* Stacks that all started at one place in a page would compete for the same sets of the data cache. */
+  size_t stagger = (uintptr_t)stack / STACK_BYTES % 8 * 256;
+  uintptr_t *saved = (uintptr_t *)(stack + STACK_BYTES - 16 - stagger) - SAVED_WORDS;
   memset(saved, 0, SAVED_WORDS * sizeof(uintptr_t));
   saved[SAVED_FUNCTION] = (uintptr_t)start;
   saved[SAVED_ARGUMENT] = (uintptr_t)mrb;

@@ -19,7 +19,8 @@
 #elif !defined(__OPTIMIZE__)
 #define STACK_BYTES ((size_t)96 << 20)
 #else
-#define STACK_BYTES ((size_t)24 << 20)
+/* The odd part keeps neighbouring stacks out of the same sets of the TLB. */
+#define STACK_BYTES (((size_t)24 << 20) + 4096)
 #endif
 /* Left below mrb->stack_limit for C code, which does not check it. */
 #define STACK_RESERVE ((size_t)512 << 10)

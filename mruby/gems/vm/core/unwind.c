@@ -205,11 +205,12 @@ struct iteration {
 /* The Fiber is there to keep its stack, where the iteration is, for as long as the block lives. */
 enum { ITERATION_RECORD, ITERATION_FIBER, ITERATION_VARIABLES };
 
-static mrb_value enter_function_block(mrb_state *mrb, const mrb_call *call) {
+ALWAYS_INLINE mrb_value run_function_block(mrb_state *mrb, const mrb_call *call) {
   const struct iteration *iteration = hidden_address(call->proc->env->vars[ITERATION_RECORD]);
-  mrb->frame = call->up;
-  if (!iteration)
+  if (UNLIKELY(!iteration)) {
+    mrb->frame = call->up;
     mrb_vm_local_jump_error(mrb, "block called after its method returned", MRB_SYM(noreason), NIL);
+  }
   mrb_callinfo info = {{call->up, mrb->vm->base_frame.frame.site},
                        call->self,
                        NULL,
@@ -221,13 +222,29 @@ static mrb_value enter_function_block(mrb_state *mrb, const mrb_call *call) {
   int arena = mrb_gc_arena_save(mrb);
   mrb->frame = &info.frame;
   mrb_value result = iteration->func(mrb, call, iteration->data);
-  mrb->frame = call->up;
+  mrb->frame = info.frame.up;
   mrb_gc_arena_restore(mrb, arena);
   return result;
 }
 
+static mrb_value enter_function_block(mrb_state *mrb, const mrb_call *call) {
+  return run_function_block(mrb, call);
+}
+
+static uintptr_t yield_one(const mrb_frame *up, struct RProc *proc, uintptr_t word) {
+  mrb_state *mrb = &mrb_first_state;
+  if (OUT_OF_STACK(mrb)) mrb->frame = up, mrb_vm_stack_overflow(mrb);
+  mrb_value value = {word};
+  return run_function_block(mrb, &(mrb_call){up, NIL, proc, NIL, &value, 1, FALSE}).w;
+}
+
 static const mrb_body function_block = {
     .entry = enter_function_block, .direct_argc = -1, .aspec = MRB_ARGS_REST()};
+/* For a program, whose code need not be told its state again when this returns. */
+static const mrb_body direct_function_block = {.entry = enter_function_block,
+                                               .direct = (void (*)(void))yield_one,
+                                               .direct_argc = 1,
+                                               .aspec = MRB_ARGS_REST()};
 
 static mrb_value send_iteration(void *data) {
   const struct iteration *iteration = data;
@@ -247,11 +264,12 @@ MRB_API mrb_value mrb_vm_iterate(mrb_state *mrb, mrb_value self, mrb_sym name, m
   mrb_value vars[] = {
       [ITERATION_RECORD] = hide_address(&iteration), [ITERATION_FIBER] = mrb_vm_running_fiber(mrb)};
   struct REnv env = {.tt = MRB_TT_ENV, .aux = ITERATION_VARIABLES, .vars = vars};
-  struct RProc block = {.c = mrb->proc_class,
-                        .tt = MRB_TT_PROC,
-                        .flags = MRB_PROC_STACK | MRB_PROC_CONTEXT,
-                        .body.code = &function_block,
-                        .env = &env};
+  struct RProc block = {
+      .c = mrb->proc_class,
+      .tt = MRB_TT_PROC,
+      .flags = MRB_PROC_STACK | MRB_PROC_CONTEXT,
+      .body.code = mrb == &mrb_first_state && !mrb->compiled_data ? &direct_function_block : &function_block,
+      .env = &env};
   iteration.call.block = mrb_obj_value(&block);
   mrb_value thrown, result = mrb_vm_try(mrb, run_iteration, &iteration, &thrown);
   env.vars[ITERATION_RECORD] = NIL;

@@ -170,15 +170,8 @@ inline mrb_value hash_result(uint64_t hash) { return fixnum(static_cast<mrb_int>
 // The sign of `order`, which is what comparing `a` with `b` gave.
 int sign_of_order(mrb_state* mrb, mrb_value order, mrb_value a, mrb_value b);
 
-// Two Arrays' `<=>`, unless it depends on an element that is not a fixnum.
-inline Optional compare_fixnums(mrb_value a, mrb_value b) {
-  for (mrb_int i = 0; i < length(a) && i < length(b); i++) {
-    mrb_value x = elements(a)[i], y = elements(b)[i];
-    if (!mrb_fixnum_p(x) || !mrb_fixnum_p(y)) return {};
-    if (!identical(x, y)) return {fixnum(mrb_fixnum(x) < mrb_fixnum(y) ? -1 : 1)};
-  }
-  return {fixnum((length(a) > length(b)) - (length(a) < length(b)))};
-}
+// Two Arrays' `<=>`, if pairs of fixnums, Floats, Strings or Symbols settle it, which takes no call.
+Optional compare_plainly(mrb_state* mrb, mrb_value a, mrb_value b);
 
 // Compares by a block or else by `<=>`, without a call for Integers, Floats and Strings.
 class Order {
@@ -195,16 +188,10 @@ class Order {
 
  private:
   int compare(mrb_value a, mrb_value b) const;
-  // The order of two elements of sort keys, or kUnknown if that takes a call.
-  static constexpr int kUnknown = 2;
-  int compare_parts(mrb_value a, mrb_value b) const;
 
   mrb_state* mrb_;
   Block block_;
   bool integers_;
-  // Whether Float's and Symbol's `<=>` are built in, as of this mrb->method_serial.
-  mutable bool floats_ = false, symbols_ = false;
-  mutable uint64_t serial_ = UINT64_MAX;
 };
 
 // Sort an Array that no Ruby code can reach. Both are stable.
