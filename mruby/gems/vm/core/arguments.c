@@ -263,7 +263,31 @@ static mrb_int get_arguments(mrb_state *mrb, const char *format, struct destinat
   return next;
 }
 
+/* Takes the arguments in one pass if the format is one letter for each, and they need no conversion. */
+ALWAYS_INLINE mrb_bool get_plain_arguments(mrb_state *mrb, const char *format, va_list list) {
+  const mrb_callinfo *args = ARGS;
+  for (mrb_int i = 0; i < args->argc; i++) {
+    mrb_value value = args->argv[i];
+    char type = format[i];
+    if (type == 'o' || (type == 'S' && mrb_string_p(value))) {
+      *va_arg(list, mrb_value *) = value;
+    } else if (type == 'i' && mrb_fixnum_p(value)) {
+      *va_arg(list, mrb_int *) = mrb_fixnum(value);
+    } else if (type == 'f' && mrb_float_p(value)) {
+      *va_arg(list, mrb_float *) = mrb_float(value);
+    } else {
+      return FALSE;
+    }
+  }
+  return format[args->argc] == '\0';
+}
+
 MRB_API mrb_int mrb_get_args(mrb_state *mrb, mrb_args_format format, ...) {
+  va_list plain;
+  va_start(plain, format);
+  mrb_bool done = !ARGS->keywords && get_plain_arguments(mrb, format, plain);
+  va_end(plain);
+  if (done) return ARGC;
   struct destinations to;
   to.array = NULL;
   va_start(to.list, format);

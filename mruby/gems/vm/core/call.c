@@ -427,7 +427,12 @@ MRB_API mrb_value mrb_funcall_with_block(mrb_state *mrb, mrb_value self, mrb_sym
 
 MRB_API mrb_value mrb_funcall_argv(mrb_state *mrb, mrb_value self, mrb_sym name, mrb_int argc,
                                    const mrb_value *argv) {
-  return mrb_funcall_with_block(mrb, self, name, argc, argv, NIL);
+  const mrb_target *target = cached_method(mrb, class_of(mrb, self), name);
+  int arena = mrb_gc_arena_save(mrb);
+  /* Reading an attribute runs no Ruby, so a host need not move to the state's stack. */
+  if (target->kind == MRB_TARGET_READER && argc == 0)
+    return protect_only(mrb, arena, mrb_iv_get(mrb, self, target->u.ivar));
+  return protect_only(mrb, arena, mrb_vm_invoke(mrb, target, self, argc, argv, FALSE, NIL));
 }
 
 #define FUNCALL_ARGUMENTS_MAX 16
@@ -450,7 +455,7 @@ MRB_API mrb_value mrb_funcall_id(mrb_state *mrb, mrb_value self, mrb_sym name, m
 MRB_API mrb_value mrb_funcall(mrb_state *mrb, mrb_value self, const char *name, mrb_int argc, ...) {
   va_list list;
   va_start(list, argc);
-  mrb_value result = funcall_list(mrb, self, mrb_intern_cstr(mrb, name), argc, list);
+  mrb_value result = funcall_list(mrb, self, mrb_vm_intern_cstr(mrb, name), argc, list);
   va_end(list);
   return result;
 }

@@ -21,18 +21,27 @@ MRB_API const mrb_short_name *mrb_vm_short_name(mrb_state *mrb, mrb_sym symbol) 
   return LIKELY(entry->symbol == symbol) ? entry : learn_name(mrb, entry, symbol);
 }
 
-static NOINLINE mrb_sym learn_symbol(mrb_state *mrb, mrb_short_name *entry, mrb_value string) {
-  if (mrb_str_coderange(string) != MRB_CR_ASCII) return 0;
-  mrb_sym symbol = mrb_intern_str(mrb, string);
+static NOINLINE mrb_sym learn_symbol(mrb_state *mrb, mrb_short_name *entry, const char *text, size_t length) {
+  char copy[sizeof entry->text];
+  if (!mrb_copy_short(copy, text, length)) return 0;
+  mrb_sym symbol = mrb_intern(mrb, copy, length);
   fill(mrb, entry, symbol);
   return symbol;
 }
 
-MRB_API mrb_sym mrb_vm_short_symbol(mrb_state *mrb, mrb_value string) {
-  const char *text = RSTRING_PTR(string);
-  mrb_int length = RSTRING_LEN(string);
-  if (length == 0 || length > (mrb_int)sizeof((mrb_short_name *)NULL)->text) return 0;
+ALWAYS_INLINE mrb_sym short_symbol(mrb_state *mrb, const char *text, size_t length) {
+  if (length == 0 || length > sizeof((mrb_short_name *)NULL)->text) return 0;
   mrb_short_name *entry = &mrb->vm->names_by_text[mrb_hash_bytes(text, length, 0) >> (32 - NAME_CACHE_BITS)];
   mrb_bool known = entry->length == length && mrb_same_bytes_p(entry->text, text, length);
-  return LIKELY(known) ? entry->symbol : learn_symbol(mrb, entry, string);
+  return LIKELY(known) ? entry->symbol : learn_symbol(mrb, entry, text, length);
+}
+
+MRB_API mrb_sym mrb_vm_short_symbol(mrb_state *mrb, mrb_value string) {
+  return short_symbol(mrb, RSTRING_PTR(string), RSTRING_LEN(string));
+}
+
+mrb_sym mrb_vm_intern_cstr(mrb_state *mrb, const char *name) {
+  size_t length = strlen(name);
+  mrb_sym symbol = short_symbol(mrb, name, length);
+  return symbol ? symbol : mrb_intern(mrb, name, length);
 }

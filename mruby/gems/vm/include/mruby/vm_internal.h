@@ -243,6 +243,7 @@ mrb_value mrb_vm_run_body(mrb_state *, struct RProc *, mrb_value self, mrb_int a
 const mrb_scoped_frame *mrb_vm_caller_scope(mrb_state *);
 void mrb_vm_bind_keywords(mrb_state *, const mrb_call *, const mrb_body *, const mrb_sym *names,
                           mrb_value *out);
+mrb_sym mrb_vm_intern_cstr(mrb_state *, const char *); /* mrb_intern_cstr, through a cache */
 /* Interns the names in a string of mrb_body, giving 0 for those that are empty or missing. */
 void mrb_vm_intern_names(mrb_state *, const char *names, mrb_sym *out, size_t count);
 /* Makes a top level run as a block. What keeps the result alive is left in the arena. */
