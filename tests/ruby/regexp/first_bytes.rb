@@ -1,9 +1,10 @@
-# A Regexp that has been used often refuses some subjects by their first bytes. Its answers must not change.
+# A Regexp that has been used often refuses some subjects by their first bytes, and finds a run of one set by itself.
+# Its answers must not change.
 require "strscan"
 
 PATTERNS = [/ab/i, /k/i, /\Ab+/, /\A[a-c]x/, /\A(?i:S)/, /^b/, /\Gb/, /b|é/, /[^a]/, /a*/, /(?<=a)b/, /(?=b)/, /a\Kb/, /\bb/, /.*c/m, /$/,
-            /(?<n>b)/, /\d+(\.\d+)?/, /b/, //].freeze
-SUBJECTS = ["", "a", "b", "AB", "ab", "a\nb", "K", "\u212a", "\u017ft", "St", "bx", "é", "aé", "a" * 8 + "b", "a" * 7 + "b", "a1.5", "\xffb".b].freeze
+            /(?<n>b)/, /\d+(\.\d+)?/, /b/, //, /[ab]+/, /(\w+)/, /(?<n>[^a]+)/, /./, /.+/m, /a+?/, /a++/, /(a)+/, /(a|b)/, /[b]+/i, /[\\K]+/, /\W/, /(b)/, /[é]+/].freeze
+SUBJECTS = ["", "a", "b", "AB", "ab", "a\nb", "K", "\u212a", "\u017ft", "St", "bx", "é", "aé", "a" * 8 + "b", "a" * 7 + "b", "a1.5", "-" * 70 + "ab", "\xffb".b].freeze
 
 def answers(pattern)
   SUBJECTS.map do |subject|
@@ -11,7 +12,8 @@ def answers(pattern)
 
     scanner = StringScanner.new(subject, fixed_anchor: true)
     scanned = [scanner.check(/./m), scanner.skip(pattern), scanner.matched?, scanner.reset.getch, scanner.match?(pattern)]
-    [subject =~ pattern, subject.index(pattern, 1), subject.rindex(/b/), subject.scan(pattern).size, scanned.values_at(1, 2, 4)]
+    [subject =~ pattern, subject.index(pattern, 1), subject.rindex(/b/), subject.scan(pattern).size, scanned.values_at(1, 2, 4),
+     pattern === subject, $~&.to_a&.map { |text| text&.size }]
   end
 end
 

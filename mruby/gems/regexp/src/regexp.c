@@ -74,6 +74,8 @@ static re_regexp *initialize(mrb_state *mrb, mrb_value self, mrb_value source, i
   regexp->spans = mrb_malloc(mrb, pattern->group_count * sizeof(re_span));
   if (pattern->named) intern_group_names(mrb, regexp);
   keep_literal(mrb, regexp);
+  for (size_t i = 1; !regexp->literal && i < length; i++)
+    regexp->may_keep |= regexp->source[i - 1] == '\\' && regexp->source[i] == 'K';
   if (!regexp->literal) re_variant_of(mrb, regexp, pattern->needs_unicode ? RE_FOR_UTF8 : 0);
   DATA_TYPE(self) = &re_regexp_type;
   return regexp;
@@ -302,7 +304,7 @@ mrb_value re_match_position(mrb_state *mrb, mrb_value regexp, mrb_value subject)
   if (found) {
     // Where the attempt began, which \K may put before the match.
     mrb_int start =
-        search.regexp->literal ? search.spans[0][0] : (mrb_int)pcre2_get_startchar(mrb->regexp->captures);
+        search.regexp->may_keep ? (mrb_int)pcre2_get_startchar(mrb->regexp->captures) : search.spans[0][0];
     position = mrb_fixnum_value(mrb_str_byte_to_char(mrb, search.subject, start));
   }
   re_publish(mrb, &search, found);
@@ -339,6 +341,11 @@ static mrb_value regexp_match_p(mrb_state *mrb, mrb_value self) {
 
 static mrb_value regexp_case_equal(mrb_state *mrb, mrb_value self) {
   mrb_value subject = re_arguments(mrb, 1, 1)->argv[0];
+  if (mrb_string_p(subject) && RSTRING_LEN(subject) > 0 &&
+      re_fails_at_once(re_unwrap(mrb, self), subject, 0, false)) {
+    mrb_vm_match_set(mrb, mrb_nil_value());
+    return mrb_false_value();
+  }
   if (!mrb_string_p(subject) && !mrb_symbol_p(subject)) {
     subject = mrb_vm_try_send(mrb, subject, MRB_SYM(to_str), 0, NULL);
     if (mrb_undef_p(subject)) subject = mrb_nil_value();

@@ -56,6 +56,12 @@ typedef struct re_variant {
   uint8_t starts[32];  // a bit for each byte
 } re_variant;
 
+// A pattern that is one set of characters, once or with `+`, and perhaps in a group: `[aeiou]`, `(\d+)`.
+typedef struct re_run {
+  bool known, repeats;
+  bool members[128];
+} re_run;
+
 typedef struct re_regexp {
   mrb_sym *group_names;  // first, as mruby/match_data.h says
   re_pattern pattern;
@@ -65,6 +71,8 @@ typedef struct re_regexp {
   char *literal;  // the only text that matches, or NULL
   mrb_int literal_length;
   re_span *spans;  // of the last match
+  bool may_keep;   // has \K
+  re_run run;
   re_variant variants[RE_VARIANTS];
   char source[];
 } re_regexp;
@@ -142,14 +150,14 @@ static inline bool re_may_start_with(const re_variant *variant, uint8_t byte) {
   return variant->starts[byte / 8] >> byte % 8 & 1;
 }
 
-// Whether one byte shows that an anchored attempt fails. `at` is inside the subject.
-static inline bool re_fails_at_once(const re_regexp *regexp, mrb_value subject, mrb_int at) {
+// Whether one byte shows that a search fails. `at` is inside the subject.
+static inline bool re_fails_at_once(const re_regexp *regexp, mrb_value subject, mrb_int at, bool anchored) {
   if (!RSTR_ASCII_P(RSTRING(subject))) return false;
   char byte = RSTRING_PTR(subject)[at];
-  if (regexp->literal) return regexp->literal_length > 0 && regexp->literal[0] != byte;
+  if (regexp->literal) return anchored && regexp->literal_length > 0 && regexp->literal[0] != byte;
   const re_variant *variant =
-      &regexp->variants[RE_ANCHORED | (regexp->pattern.needs_unicode ? RE_FOR_UTF8 : 0)];
-  return variant->knows_starts && !re_may_start_with(variant, byte);
+      &regexp->variants[(anchored ? RE_ANCHORED : 0) | (regexp->pattern.needs_unicode ? RE_FOR_UTF8 : 0)];
+  return variant->knows_starts && variant->only_at_start && !re_may_start_with(variant, byte);
 }
 
 // Raises if the subject is not valid in its encoding, or if that does not suit the pattern.

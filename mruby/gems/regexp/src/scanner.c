@@ -210,7 +210,7 @@ static inline mrb_value attempt(mrb_state *mrb, mrb_value self, mrb_value patter
   scanner *s = DATA_PTR(self);
   if (mode & ANCHORED && DATA_TYPE(self) == &scanner_type && mrb_data_p(pattern) &&
       DATA_TYPE(pattern) == &re_regexp_type && bytes_left(s) > 0 && mrb_nil_p(s->pattern) &&
-      !mrb_match_group_names(pattern) && re_fails_at_once(DATA_PTR(pattern), s->string, s->position)) {
+      !mrb_match_group_names(pattern) && re_fails_at_once(DATA_PTR(pattern), s->string, s->position, true)) {
     s->group_count = 0;
     return mrb_nil_value();
   }

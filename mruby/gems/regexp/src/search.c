@@ -17,7 +17,8 @@ enum {
   STACK_GROWTH = 16,
   SEARCHES_BEFORE_JIT = 16,
   SHORT_SUBJECT = 512,
-  GLANCE = 8,  // bytes that are quicker to look through than to hand to PCRE2
+  GLANCE = 8,      // bytes that are quicker to look through than to hand to PCRE2
+  RUN_REACH = 64,  // bytes that are searched for a run before PCRE2, which can skip faster, takes over
   CALLOUTS_PER_CLOCK_READING = 2048,
 };
 
@@ -77,6 +78,45 @@ re_variant *re_variant_of(mrb_state *mrb, re_regexp *regexp, int number) {
   return variant;
 }
 
+typedef struct request {
+  PCRE2_SPTR text;
+  size_t length, from;
+} request;
+
+static inline int run(const re_variant *variant, request r, pcre2_match_data *captures,
+                      pcre2_match_context *context) {
+  const pcre2_code *code = variant->program.code;
+  if (variant->native) return pcre2_jit_match(code, r.text, r.length, r.from, 0, captures, context);
+  return pcre2_match(code, r.text, r.length, r.from, PCRE2_NO_UTF_CHECK | variant->match_options, captures,
+                     context);
+}
+
+// The one item of a pattern or a group, or NULL.
+static const re_node *sole_item(const re_node *alternation) {
+  const re_node *sequence = alternation->kind == RE_ALTERNATION ? alternation->child : NULL;
+  return sequence && !sequence->next && sequence->child && !sequence->child->next ? sequence->child : NULL;
+}
+
+// The program itself says which characters are members.
+static void learn_run(mrb_state *mrb, re_regexp *regexp, const re_variant *variant) {
+  const re_node *node = sole_item(regexp->pattern.root);
+  if (node && node->kind == RE_CAPTURE) node = sole_item(node->child);
+  bool repeats =
+      node && node->kind == RE_REPEAT && node->low == 1 && node->high == RE_UNBOUNDED && !node->lazy;
+  if (repeats) node = node->child;
+  if (!node || regexp->run.known || regexp->may_keep || node->options & RE_IGNORECASE ||
+      (node->kind != RE_CHAR && node->kind != RE_ANY && node->kind != RE_SHORTHAND &&
+       node->kind != RE_CLASS)) {
+    return;
+  }
+  for (uint8_t byte = 0; byte < sizeof regexp->run.members; byte++) {
+    regexp->run.members[byte] =
+        run(variant, (request){&byte, 1, 0}, mrb->regexp->captures, mrb->regexp->quick_context) >= 0;
+  }
+  regexp->run.repeats = repeats;
+  regexp->run.known = true;
+}
+
 // Lets most hopeless attempts fail without the cost of entering PCRE2. It has worked out the first bytes only
 // for a program that searches.
 static void learn_starts(mrb_state *mrb, re_regexp *regexp, int number) {
@@ -118,22 +158,12 @@ static __attribute__((noinline)) re_variant *warm_up(mrb_state *mrb, re_regexp *
   if (variant->searches < SEARCHES_BEFORE_JIT && (hurry || ++variant->searches == SEARCHES_BEFORE_JIT)) {
     variant->searches = SEARCHES_BEFORE_JIT;
     variant->native = pcre2_jit_compile(variant->program.code, PCRE2_JIT_COMPLETE) == 0;
-    if (!(number & RE_GUARDED)) learn_starts(mrb, regexp, number);
+    if (!(number & RE_GUARDED)) {
+      learn_starts(mrb, regexp, number);
+      learn_run(mrb, regexp, variant);
+    }
   }
   return variant;
-}
-
-typedef struct request {
-  PCRE2_SPTR text;
-  size_t length, from;
-} request;
-
-static inline int run(const re_variant *variant, request r, pcre2_match_data *captures,
-                      pcre2_match_context *context) {
-  const pcre2_code *code = variant->program.code;
-  if (variant->native) return pcre2_jit_match(code, r.text, r.length, r.from, 0, captures, context);
-  return pcre2_match(code, r.text, r.length, r.from, PCRE2_NO_UTF_CHECK | variant->match_options, captures,
-                     context);
 }
 
 // The guarded search
@@ -337,9 +367,43 @@ static inline __attribute__((always_inline)) bool find(mrb_state *mrb, re_search
   return find_program(mrb, search, r, anchored);
 }
 
-bool re_find(mrb_state *mrb, re_search *search, mrb_int from) { return find(mrb, search, 0, from, false); }
+typedef enum verdict { ABSENT, FOUND, UNDECIDED } verdict;
 
-bool re_find_in_tail(mrb_state *mrb, re_search *search, mrb_int origin, mrb_int from, bool anchored) {
+// Decides as far as the text is ASCII.
+static inline __attribute__((always_inline)) verdict find_run(re_search *search, mrb_int from,
+                                                              bool anchored) {
+  if (!search->regexp || !search->regexp->run.known) return UNDECIDED;
+  const re_run *set = &search->regexp->run;
+  const int8_t *text = (const int8_t *)RSTRING_PTR(search->subject);
+  mrb_int length = RSTRING_LEN(search->subject), start = from;
+  for (;; start++) {
+    if (start >= length) return ABSENT;
+    if (text[start] < 0 || start - from > RUN_REACH) return UNDECIDED;
+    if (set->members[text[start]]) break;
+    if (anchored) return ABSENT;
+  }
+  mrb_int end = start + 1;
+  for (; set->repeats && end < length; end++) {
+    if (text[end] < 0) return UNDECIDED;
+    if (!set->members[text[end]]) break;
+  }
+  re_span *spans = search->spans, *last = spans + search->group_count - 1;
+  (*spans)[0] = (*last)[0] = start;
+  (*spans)[1] = (*last)[1] = end;
+  return FOUND;
+}
+
+static __attribute__((noinline)) bool find_any(mrb_state *mrb, re_search *search, mrb_int from) {
+  return find(mrb, search, 0, from, false);
+}
+
+bool re_find(mrb_state *mrb, re_search *search, mrb_int from) {
+  verdict quick = find_run(search, from, false);
+  return quick == UNDECIDED ? find_any(mrb, search, from) : quick == FOUND;
+}
+
+static __attribute__((noinline)) bool find_any_in_tail(mrb_state *mrb, re_search *search, mrb_int origin,
+                                                       mrb_int from, bool anchored) {
   if (!find(mrb, search, origin, from, anchored)) return false;
   for (int32_t i = 0; origin && i < search->group_count; i++) {
     if (search->spans[i][0] < 0) continue;
@@ -347,6 +411,11 @@ bool re_find_in_tail(mrb_state *mrb, re_search *search, mrb_int origin, mrb_int 
     search->spans[i][1] += origin;
   }
   return true;
+}
+
+bool re_find_in_tail(mrb_state *mrb, re_search *search, mrb_int origin, mrb_int from, bool anchored) {
+  verdict quick = find_run(search, from, anchored);
+  return quick == UNDECIDED ? find_any_in_tail(mrb, search, origin, from, anchored) : quick == FOUND;
 }
 
 bool re_find_at(mrb_state *mrb, re_search *search, mrb_int at) {
