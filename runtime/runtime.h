@@ -11,6 +11,7 @@
 #include "runtime/objects.h"
 #include "runtime/promise.h"
 #include "runtime/send.h"
+#include "runtime/shortcuts.h"
 #include "runtime/strings.h"
 #include "runtime/value.h"
 #include "runtime/words.h"

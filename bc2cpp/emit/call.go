@@ -33,7 +33,6 @@ func (p *printer) cache(name string, argc int, access string) string {
 	initialiser := fmt.Sprintf("%s, %d, Cache::%s", p.symbolAddress(name), argc, access)
 	// Every program links core Ruby, whose typed code has little use for them.
 	if shortcut := shortcuts[fmt.Sprint(name, argc)]; shortcut != "" && !p.Body.Core {
-		p.declarations["Shortcut shortcut_"+shortcut] = true
 		initialiser += ", shortcut_" + shortcut
 	}
 	return p.shared("Cache", initialiser, "")
