@@ -24,20 +24,23 @@ RB_INLINE bool is_text_key(Value hash, Value key) {
   return as(key)->c == state()->string_class && !collections::by_identity({hash});
 }
 
-// Looks for the keys that need no Ruby code.
-RB_INLINE collections::Entry* find_quickly(Value hash, Value key) {
-  if (!is_heap(key)) return collections::find_word(as<RHash>(hash)->table, {key});
-  return is_text_key(hash, key) ? collections::find_text({hash}, {key}) : nullptr;
+struct Search {
+  collections::Entry* entry;
+  bool settled;  // with no entry, the Hash lacks the key
+};
+
+// Looks for the keys that need no Ruby code. 0.0 may still equal a key on the heap.
+RB_INLINE Search find_quickly(Value hash, Value key) {
+  if (!is_heap(key)) return {collections::find_word(as<RHash>(hash)->table, {key}), !is_flonum(key)};
+  if (is_text_key(hash, key)) return {collections::find_text({hash}, {key}), true};
+  if (as(key)->c != state()->array_class || collections::by_identity({hash})) return {};
+  collections::TupleSearch found = collections::find_tuple({hash}, {key});
+  return {found.entry, found.is_tuple};
 }
 
-// Whether the Hash lacks a key that find_quickly has not found. 0.0 may still equal a key on the heap.
-RB_INLINE bool is_absent(Value hash, Value key) {
-  return is_heap(key) ? is_text_key(hash, key) : !is_flonum(key);
-}
-
-RB_NOINLINE Value get_slowly(Here here, Value hash, Value key) {
+RB_NOINLINE Value get_slowly(Here here, Value hash, Value key, bool is_absent) {
   return call_mruby(here, [&](mrb_state* mrb) {
-    return is_absent(hash, key) ? collections::missing(mrb, {hash}, {key}) : mrb_hash_get(mrb, {hash}, {key});
+    return is_absent ? collections::missing(mrb, {hash}, {key}) : mrb_hash_get(mrb, {hash}, {key});
   });
 }
 
@@ -58,8 +61,8 @@ RB_NOINLINE Value set_slowly(Here here, Value hash, Value key, Value value) {
 RB_PER_STATE uint32_t last_position;
 
 RB_NOINLINE Value get_by_object(Here here, Value hash, Value key) {
-  collections::Entry* entry = find_quickly(hash, key);
-  if (!entry) return get_slowly(here, hash, key);
+  auto [entry, settled] = find_quickly(hash, key);
+  if (!entry) return get_slowly(here, hash, key, settled);
   RB_OWN(last_position) = uint32_t(entry - as<RHash>(hash)->table->entries());
   return entry->value.w;
 }
@@ -212,24 +215,24 @@ void hash_append(Here here, Value hash, Value splatted) {
 }
 
 Value hash_find(Value hash, Value key) {
-  collections::Entry* entry = find_quickly(hash, key);
+  collections::Entry* entry = find_quickly(hash, key).entry;
   return entry ? entry->value.w : kUndef;
 }
 
 Value hash_get(Here here, Value hash, Value key) {
   if (is_heap(key)) return get_by_object(here, hash, key);
   collections::Entry* entry = collections::find_word(as<RHash>(hash)->table, {key});
-  return RB_LIKELY(entry) ? entry->value.w : get_slowly(here, hash, key);
+  return RB_LIKELY(entry) ? entry->value.w : get_slowly(here, hash, key, !is_flonum(key));
 }
 
 Value hash_fetch(Here here, Value hash, Value key) {
-  collections::Entry* entry = find_quickly(hash, key);
+  collections::Entry* entry = find_quickly(hash, key).entry;
   return RB_LIKELY(entry) ? entry->value.w : fetch_slowly(here, hash, key, kUndef);
 }
 
 Value hash_fetch_or(Here here, Value hash, Value key, Value fallback) {
-  collections::Entry* entry = find_quickly(hash, key);
-  return entry ? entry->value.w : is_absent(hash, key) ? fallback : fetch_slowly(here, hash, key, fallback);
+  auto [entry, settled] = find_quickly(hash, key);
+  return entry ? entry->value.w : settled ? fallback : fetch_slowly(here, hash, key, fallback);
 }
 
 Value hash_set(Here here, Value hash, Value key, Value value) {
@@ -239,8 +242,8 @@ Value hash_set(Here here, Value hash, Value key, Value value) {
 }
 
 bool hash_has(Here here, Value hash, Value key) {
-  if (find_quickly(hash, key)) return true;
-  return !is_absent(hash, key) && has_slowly(here, hash, key);
+  auto [entry, settled] = find_quickly(hash, key);
+  return entry || (!settled && has_slowly(here, hash, key));
 }
 
 Int hash_size(Value hash) { return collections::hash_size({hash}); }

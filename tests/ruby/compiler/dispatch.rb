@@ -95,3 +95,15 @@ numbers = {}.compare_by_identity
 keys = Array.new(12) { |i| i.even? ? 1e300 * (i % 3 + 1) : 2**62 + i % 3 }
 keys.each { |key| numbers[key] = true }
 p keys.all? { |key| numbers.key?(key) }, numbers.size == keys.uniq(&:object_id).size, keys.all? { |key| numbers.key?(key * 1) == key.equal?(key * 1) }
+
+# Arrays as keys, of which those of immediate values are looked for without a call.
+Row = Class.new(Array)
+keys = [[], [1, 2], [2, 1], [1, 2, nil], [:a, true], [1.0, 2], [1, "b"], [[1], 2], Row[7, 8], [2**64]]
+[keys, keys + Array.new(20) { |i| [i, -i, i] }].each do |all|
+  grid = Hash.new(:none)
+  all.each_with_index { |key, i| grid[key.dup] = i }
+  probes = keys + [[7, 8], Row[1, 2], [1], [1, 2.0]]
+  p probes.map { |key| [grid[key], grid.fetch(key, 0), grid.key?(key)].uniq }, (all + probes).uniq.size
+  grid.keys[1] << 3
+  p [grid[[1, 2]], grid.rehash[[1, 2, 3]], grid.delete([2, 1]), grid[[2, 1]], grid.compare_by_identity[[]]]
+end

@@ -125,10 +125,15 @@ inline __attribute__((always_inline)) Entry* find_as_word(mrb_state* mrb, RHash*
   return find_object(mrb, hash, key, mix(key.w));
 }
 
+TupleSearch try_tuple(mrb_state* mrb, RHash* hash, mrb_value key) {
+  return mrb_basic_ptr(key)->c == mrb->array_class ? find_tuple(mrb_obj_value(hash), key) : TupleSearch{};
+}
+
 __attribute__((noinline)) Entry* hash_and_find(mrb_state* mrb, RHash* hash, mrb_value key) {
   if (hash->flags & MRB_HASH_IDENTITY) return find_identical_number(mrb, hash, key);
   if (is_plain_string(mrb, key)) return find_text(mrb_obj_value(hash), key);
   if (!hash->table || hash->table->size == 0) return nullptr;
+  if (TupleSearch found = try_tuple(mrb, hash, key); found.is_tuple) return found.entry;
   return find_object(mrb, hash, key, code_of_object(mrb, key));
 }
 
@@ -338,6 +343,9 @@ Entry* find_or_add(mrb_state* mrb, mrb_value self, mrb_value key, mrb_value valu
   } else if (is_plain_string(mrb, key)) {
     code = mrb_str_hash(mrb, key);
     entry = find_string(hash->table, key, code);
+  } else if (TupleSearch found = try_tuple(mrb, hash, key); found.is_tuple) {
+    code = found.code;
+    entry = found.entry;
   } else {
     code = code_of_object(mrb, key);
     entry = find_object(mrb, hash, key, code);
@@ -431,6 +439,25 @@ __attribute__((noinline)) mrb_value missing(mrb_state* mrb, mrb_value hash, mrb_
 __attribute__((flatten)) Entry* find_text(mrb_value hash, mrb_value key) {
   return find_string(RHASH(hash)->table, key,
                      mrb_hash_bytes(RSTRING_PTR(key), RSTRING_LEN(key), mrb_hash_secret));
+}
+
+TupleSearch find_tuple(mrb_value hash, mrb_value key) {
+  const mrb_value* words = elements(key);
+  mrb_int count = length(key);
+  uint64_t combined = count;  // as array_hash has it
+  for (mrb_int i = 0; i < count; i++) {
+    if (!mrb_fixnum_p(words[i]) && (!mrb_immediate_p(words[i]) || mrb_float_p(words[i]))) return {};
+    combined = combine(combined, mix(words[i].w));
+  }
+  auto code = static_cast<uint32_t>(spread_hash(hash_result(combined)));
+  auto matches = [&](Entry* entry) {
+    if (!mrb_array_p(entry->key) || length(entry->key) != count) return false;
+    mrb_int i = 0;
+    while (i < count && identical(elements(entry->key)[i], words[i])) i++;
+    return i == count;
+  };
+  Table* table = RHASH(hash)->table;
+  return {table ? search(table, code, matches) : nullptr, code, true};
 }
 
 Entry* find_or_add_text(mrb_state* mrb, mrb_value hash, mrb_value key) {

@@ -70,6 +70,15 @@ Entry* find_text(mrb_value hash, mrb_value key);
 // The same, but a missing key is added with nil. The Hash is not frozen.
 Entry* find_or_add_text(mrb_state* mrb, mrb_value hash, mrb_value key);
 
+// A tuple is a plain Array of fixnums, Symbols, nil, true and false, which is `eql?` only to the same words.
+struct TupleSearch {
+  Entry* entry;
+  uint32_t code;
+  bool is_tuple;
+};
+// Takes a plain Array, and a Hash that does not compare by identity.
+TupleSearch find_tuple(mrb_value hash, mrb_value key);
+
 // In a Hash's flags: its keys are a Set's elements.
 constexpr uint16_t kHashOfSet = 8;
 // The slot in which a Set has that Hash, or nil at first.
