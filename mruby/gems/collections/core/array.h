@@ -15,7 +15,7 @@ inline mrb_value* writable(mrb_state* mrb, mrb_value array) {
 }
 
 // A new Array of `size` elements, which the caller writes before anything else is allocated.
-inline mrb_value unfilled_array(mrb_state* mrb, mrb_int size) {
+inline __attribute__((always_inline)) mrb_value unfilled_array(mrb_state* mrb, mrb_int size) {
   if (size > 0 && size <= MRB_ARY_EMBED_LEN_MAX) {
     RArray* small = mrb_heap_array(mrb, MRB_TT_ARRAY, mrb->array_class, size, size);
     mrb_gc_arena_push(mrb, small);

@@ -180,7 +180,8 @@ mrb_value transpose(mrb_state* mrb, mrb_value self) {
     mrb_value column = unfilled_array(mrb, height);
     mrb_value* out = elements(column);
     for (mrb_value row : spread(rows)) *out++ = elements(row)[x];
-    mrb_ary_push(mrb, columns, column);
+    elements(columns)[RARRAY(columns)->len++] = column;
+    mrb_gc_barrier(mrb, RARRAY(columns), column);
     mrb_gc_arena_restore(mrb, arena);
   }
   return columns;

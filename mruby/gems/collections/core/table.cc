@@ -584,12 +584,13 @@ void mrb_gc_mark_hash(mrb_state* mrb, RHash* hash) {
   }
 }
 
-mrb_bool mrb_hash_few_entries(RHash* hash, mrb_bool pinning, const mrb_value** words, size_t* count) {
+mrb_words mrb_hash_few_entries(RHash* hash, mrb_bool pinning) {
   Table* table = hash->table;
-  if (!table || table->allocated || hash->iv || !mrb_immediate_p(hash->ifnone)) return false;
+  if (!table || table->allocated || hash->iv || !mrb_immediate_p(hash->ifnone)) return {};
   Entry *first = table->entries() + table->first, *end = table->entries() + table->used;
-  *words = &first->key, *count = 2 * (end - first);
-  return !pinning || std::all_of(first, end, [](const Entry& entry) { return mrb_immediate_p(entry.key); });
+  if (pinning && !std::all_of(first, end, [](const Entry& entry) { return mrb_immediate_p(entry.key); }))
+    return {};
+  return {&first->key, static_cast<size_t>(2 * (end - first))};
 }
 
 void mrb_gc_free_hash(mrb_state* mrb, RHash* hash) { replace_table(mrb, hash, nullptr); }

@@ -307,7 +307,12 @@ MRB_HEAP_INLINE mrb_bool simple_p(struct RBasic *object, mrb_bool reshaping, con
     *count = 0;
     return RSTR_EMBED_P(s) && !(reshaping && oversized_p(s, s->len + 1));
   }
-  if (object->tt == MRB_TT_HASH) return mrb_hash_few_entries((struct RHash *)object, reshaping, slots, count);
+  if (object->tt == MRB_TT_HASH) {
+    mrb_words entries = mrb_hash_few_entries((struct RHash *)object, reshaping);
+    *slots = entries.first;
+    *count = entries.count;
+    return entries.first != NULL;
+  }
   if (object->tt != MRB_TT_ARRAY && object->tt != MRB_TT_STRUCT) return FALSE;
   const struct RArray *a = (struct RArray *)object;
   if (!ARY_EMBED_P(a) ||
@@ -377,8 +382,27 @@ __attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_valu
   }
 }
 
-// Marks a run of simple objects that refer to nothing but one class, as the rows of a table do, and
-// returns where it ends.
+MRB_HEAP_INLINE mrb_bool all_fixnums_p(const struct RArray *a) {
+  uintptr_t tags = WORDBOX_FIXNUM_FLAG;
+  mrb_int i = a->len;
+  for (; i >= 4; i -= 4) tags &= a->ptr[i - 1].w & a->ptr[i - 2].w & a->ptr[i - 3].w & a->ptr[i - 4].w;
+  while (i > 0) tags &= a->ptr[--i].w;
+  return tags;
+}
+
+// Whether an object is a String or an Array of fixnums that needs no care but its mark.
+MRB_HEAP_INLINE mrb_bool leaf_p(const mrb_state *mrb, const struct RBasic *object, mrb_bool reshaping) {
+  if (object->gc & MRB_GC_SIDE_IVARS) return FALSE;
+  if (object->tt == MRB_TT_ARRAY && object->c == mrb->array_class) {
+    const struct RArray *a = (const struct RArray *)object;
+    return ARY_EMBED_P(a) && all_fixnums_p(a) && !(reshaping && oversized_p(a, a->len * sizeof(mrb_value)));
+  }
+  const struct RString *s = (const struct RString *)object;
+  return object->tt == MRB_TT_STRING && object->c == mrb->string_class && RSTR_EMBED_P(s) &&
+         !(reshaping && oversized_p(s, s->len + 1));
+}
+
+// Marks a run of leaves, such as the rows of a table, and returns where it ends. Their classes are roots.
 __attribute__((noinline)) static const mrb_value *mark_leaves(mrb_state *mrb, const mrb_value *slot,
                                                               const mrb_value *end) {
   enum { AHEAD = 8 };
@@ -391,10 +415,7 @@ __attribute__((noinline)) static const mrb_value *mark_leaves(mrb_state *mrb, co
     __builtin_prefetch((void *)slot[AHEAD].w, 1);
     struct RBasic *object = mrb_basic_ptr(*slot);
     if (!(object->gc & unmarked)) continue;
-    const mrb_value *slots;
-    size_t count;
-    if (!simple_p(object, reshaping, &slots, &count) || count || !object->c || object->c->gc & unmarked)
-      break;
+    if (!leaf_p(mrb, object, reshaping)) break;
     bytes += paint(object, colour);
     objects++;
   }

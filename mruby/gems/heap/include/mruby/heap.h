@@ -183,10 +183,15 @@ MRB_API void mrb_gc_allow(mrb_state *mrb, unsigned permissions);
 // As `GC.stress=`.
 MRB_API void mrb_gc_stress(mrb_state *mrb, mrb_bool stress);
 
-// Gives the keys and values of a Hash whose slot holds them, if they are all that it refers to. With
+typedef struct {
+  const mrb_value *first;
+  size_t count;
+} mrb_words;
+
+// The keys and values of a Hash whose slot holds them, if they are all that it refers to; else NULL. With
 // `pinning`, no key may be an object.
 struct RHash;
-mrb_bool mrb_hash_few_entries(struct RHash *hash, mrb_bool pinning, const mrb_value **words, size_t *count);
+mrb_words mrb_hash_few_entries(struct RHash *hash, mrb_bool pinning);
 
 // The VM's part. The collector itself marks every object's class and instance variables, the
 // arena, the globals, the classes and objects named in mrb_state, the registers, and the running
