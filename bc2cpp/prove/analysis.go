@@ -278,20 +278,6 @@ func (a *Analysis) fanoutFrom(caller *Instance) int {
 	return max(1, caller.fanout*max(2, a.codeOf(caller.body).calls))
 }
 
-// calleeInstance chooses the context in which a call analyses a method.
-func (a *Analysis) calleeInstance(body *ir.Body, site *ir.Value) *Instance {
-	in := a.running.in
-	for caller := in; caller != nil; caller = caller.outer {
-		if caller.body == body {
-			return caller
-		}
-	}
-	if !body.Core && !body.UsesBlock || a.fanoutFrom(in) > maxFanout {
-		return a.instance(body, nil, 0)
-	}
-	return a.instance(body, in, a.siteID(site))
-}
-
 func (a *Analysis) siteID(v *ir.Value) id { return a.codeOf(a.running.in.body).sites[v.ID] }
 
 func (a *Analysis) start(in *Instance, self Type) {

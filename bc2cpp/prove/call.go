@@ -198,7 +198,7 @@ func (a *Analysis) invoke(c *call, self Type, method *world.Method) Type {
 	if result, ok := a.summarise(c, self, method); ok {
 		return result
 	}
-	return a.enter(c, a.calleeInstance(method.Body, c.site), self)
+	return a.enter(c, a.calleeInstance(c, self, method), self)
 }
 
 func (a *Analysis) construct(c *call, self Type, members []string) Type {

@@ -42,5 +42,6 @@ func (a *Analysis) FusionAt(second *ir.Value, typeOf func(*ir.Value) Type) *Fusi
 func (a *Analysis) fused(c *call, f *Fusion) Type {
 	both := *c
 	both.args = append(ir.Map(f.First.Arguments(), a.typeOf), c.args...)
-	return a.enter(&both, a.calleeInstance(f.Method.Body, c.site), a.narrow(a.typeOf(f.First.Args[0]), f.Class))
+	self := a.narrow(a.typeOf(f.First.Args[0]), f.Class)
+	return a.enter(&both, a.calleeInstance(c, self, f.Method), self)
 }

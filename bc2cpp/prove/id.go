@@ -27,7 +27,7 @@ func (x id) named(name string) id { return x.and(idOf(name)) }
 
 // identity covers all that a caller or a parent sees of a body.
 func identity(body *ir.Body) id {
-	return idOf(fmt.Sprint(body.Name, body.Kind, body.Signature, body.Keywords, body.UsesBlock))
+	return idOf(fmt.Sprint(body.Name, body.Kind, body.Signature, body.Keywords, body.UsesBlock, isSmall(body)))
 }
 
 // code is what is worked out once for each body.

@@ -15,7 +15,7 @@ enum {
   STEP_BYTES = 16 << 10,        // allocated between incremental steps
   RELEASE_COST = 256 << 10,     // of giving back a chunk, in bytes marked
   SMALL_HEAP_BYTES = 16 << 20,  // what is kept beyond this earns half as much room
-  GROWTH_MAX_BYTES = 32 << 20,
+  GROWTH_MAX_BYTES = 16 << 20,
   STRESS_ROUND_BYTES = 64 << 20,
   STRESS_FULL_ROUNDS = 32,
   GRAY_MIN_CAPACITY = 1024,

@@ -382,11 +382,16 @@ __attribute__((noinline)) static void mark_simple(mrb_state *mrb, const mrb_valu
   }
 }
 
+MRB_HEAP_INLINE uintptr_t common_tags(const mrb_value *four) {
+  return four[0].w & four[1].w & four[2].w & four[3].w;
+}
+
 MRB_HEAP_INLINE mrb_bool all_fixnums_p(const struct RArray *a) {
+  const mrb_value *next = a->ptr;
   uintptr_t tags = WORDBOX_FIXNUM_FLAG;
-  mrb_int i = a->len;
-  for (; i >= 4; i -= 4) tags &= a->ptr[i - 1].w & a->ptr[i - 2].w & a->ptr[i - 3].w & a->ptr[i - 4].w;
-  while (i > 0) tags &= a->ptr[--i].w;
+  if (a->len < 4) return a->len == 0 || (tags & next[0].w & next[a->len / 2].w & next[a->len - 1].w);
+  const mrb_value *last = next + a->len - 4;
+  for (tags &= common_tags(last); next < last && tags; next += 4) tags &= common_tags(next);
   return tags;
 }
 
