@@ -92,6 +92,14 @@ bool instantiates(const Assumption& a, Value subject) {
          (!a.guard || verify(RB_OWN(*a.guard), c, kNil));
 }
 
+bool is_class_of_objects(Value subject) {
+  for (Kind kind :
+       {Kind::kInteger, Kind::kFloat, Kind::kSymbol, Kind::kNilClass, Kind::kTrueClass, Kind::kFalseClass}) {
+    if (inherits(class_of_kind(kind), subject)) return false;
+  }
+  return mrb_class_p(mrb_value{subject});
+}
+
 // `subject` is an instance of c, or nil where there is none yet.
 bool verify(const Guard& guard, RClass* c, Value subject) {
   for (const Assumption* a = guard.assumptions; a < guard.assumptions + guard.count; a++) {
@@ -111,7 +119,8 @@ bool verify(const Guard& guard, RClass* c, Value subject) {
         right = has_constant(*a);
         break;
       case Claim::kIsModule:
-        right = mrb_class_p(mrb_value{subject}) || mrb_module_p(mrb_value{subject});
+        right = a->n ? is_class_of_objects(subject)
+                     : mrb_class_p(mrb_value{subject}) || mrb_module_p(mrb_value{subject});
         break;
       case Claim::kPasses:
         right = !a->guard || verify(RB_OWN(*a->guard), c, subject);

@@ -53,10 +53,15 @@ RB_INLINE bool is_same_value(Value a, Value b) {
 }
 
 __attribute__((pure)) bool inherits(RClass* c, Value module);
-RB_INLINE bool is_a(Value value, Value module) {
-  RClass* c = class_of(value);
+RB_INLINE bool descends(RClass* c, Value module) {
   return word(c) == module || ((as(module)->flags & MRB_FL_CLASS_IS_INHERITED) && inherits(c, module));
 }
+RB_INLINE bool is_a(Value value, Value module) { return descends(class_of(value), module); }
+// For a class that has no immediate instances.
+RB_INLINE bool is_an_object_of(Value value, Value klass) {
+  return is_heap(value) && descends(as(value)->c, klass);
+}
+
 // In a class's flags, once it has been found to inherit Kernel.
 constexpr uint16_t kHasKernel = 1 << 10;
 // Whether the object has Kernel's methods, as all do but those of BasicObject and its own subclasses.

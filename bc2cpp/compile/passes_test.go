@@ -122,6 +122,10 @@ func TestWhatDisappears(t *testing.T) {
 		{"T = [1, 2]\nclass C; def initialize = (@a, @b = T); def f = @a + @b; end; c = C.new", "c.f", tagTest},
 		{"class C; def initialize(t) = @n = t[0]; def f = @n + 1; end; c = C.new([1].map { |x| x })", "c.f", tagTest},
 		{"class C; %i[a b].each { |name| attr_reader name }; end\ndef f(c) = c.a\nc = C.new", "f(c)", "Send"},
+		{"def f(a) = case a; when Integer then a + 1; when Array then a.size; else 0; end", "[1, [2], 'a', :b, 2.5].each { |x| f(x) }", "Send"},
+		{"def twice(x) = x + x\ndef f(a) = twice(a) + 1", "twice(0.5) + f(1)", "Float"},
+		{"def g(a, b) = a + b\ndef f(a) = g(*a)", "f([1, 2])", "CallDirect|Intrinsic"},
+		{"def f(a) = a * 0xcc9e2d51 & 0xffffffff", "f(1)", "IntMul"},
 		{"class C; def initialize(n) = @n = n; def f = @n + 1; end; c = C.new(1)", "c.f", tagTest},
 		{"def f(a) = (n = 0; while n < a; begin; n += 1; break if n == 5; ensure; a -= 1; end; end; n + 1)", "f(9)", "Send"},
 	} {

@@ -70,7 +70,7 @@ const (
 	NeverRedefined              // no class has a Name of the program's own
 	HasConstant                 // Name, seen from Body or in Scope, is defined; it is Value (a string names a class), is of Kind, and passes Guard
 	Passes                      // the subject passes Guard
-	IsModule                    // the subject is a class or module
+	IsModule                    // the subject is a class or module; with Int 1, a class that has no immediate instances
 )
 
 var claimNames = [...]string{

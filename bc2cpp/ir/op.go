@@ -89,7 +89,7 @@ const (
 	// Selects chooses an arm of a call that has one for each class: operands...; Int: the arm; Aux: the chain.
 	// It is false in generic code.
 	Selects
-	Narrow // x; the same value, of which an arm expects more
+	Narrow // x; the same value, of which an arm expects more; Aux: a ClassTest, or what the inliner expects
 )
 
 // Operations of the typed copy. Those that can fail leave for the generic copy through their Exit.
@@ -194,6 +194,12 @@ type Register struct{ Part Op }
 
 // Slowly is the Int of an ArrayPut or ArrayPush that could not be done in place.
 const Slowly = 1
+
+// ClassTest is why a lifted value is narrowed. Class is a value of the body as lifted.
+type ClassTest struct {
+	Class  *Value
+	Passed bool
+}
 
 // Split says how many elements come before and after the * of a multiple assignment.
 type Split struct{ Pre, Post int }

@@ -40,6 +40,9 @@ func translate(s *scope, options Options) *ir.Func {
 	t.closeEnsures()
 	t.promoteRegisters()
 	tighten(t.f, options)
+	if !t.f.Body.Core {
+		narrow(t.f)
+	}
 	t.f.Each(func(v *ir.Value) { s.NeedsProc = s.NeedsProc || v.Op == ir.Proc || s.Scoped })
 	return t.f
 }

@@ -34,6 +34,7 @@ type inliner struct {
 type candidate struct {
 	call    *ir.Value
 	looping bool
+	seldom  bool    // most runs of the function do not get to it
 	worth   float64 // calls saved for each value added
 }
 
@@ -63,7 +64,7 @@ func inline(fn *function) {
 			if c.worth < least {
 				break
 			}
-			if c.call.ResolveArgs(); c.call.Op == ir.Yield && in.yield(c.call) || c.call.Op == ir.Send && in.send(c.call, c.looping) {
+			if c.call.ResolveArgs(); c.call.Op == ir.Yield && in.yield(c.call) || c.call.Op == ir.Send && in.send(c) {
 				progress, least = true, max(least, c.worth/3)
 			}
 		}
@@ -81,7 +82,7 @@ func (in *inliner) candidates(graph *ir.Graph, sends bool) (all []candidate) {
 			return
 		}
 		v.ResolveArgs()
-		c := candidate{v, graph.LoopOf(v.Block) != nil, math.Inf(1)}
+		c := candidate{v, graph.LoopOf(v.Block) != nil, often[v.Block.ID] <= 0.5, math.Inf(1)}
 		if v.Op == ir.Send && !passesLiteral(v) {
 			if t := in.predict(v); t != nil && t.method.Body != nil {
 				c.worth = often[v.Block.ID] / float64(t.method.Body.Func.Size()+trivialMethod)
@@ -133,14 +134,15 @@ func cut(v *ir.Value) (*ir.Block, *join) {
 	return before, &join{after, result}
 }
 
-func (in *inliner) send(v *ir.Value, looping bool) bool {
+func (in *inliner) send(c candidate) bool {
+	v, looping := c.call, c.looping
 	block, iterates := v.BlockArgument(), passesLiteral(v)
 	if in.tried[v] = true; v.Int == fallback || !in.Hot && !looping && !iterates {
 		return false
 	}
-	if c := in.chainFor(v); c != nil && v.Int != armed && !iterates && in.budget > 0 {
-		in.budget -= len(c.arms) * trivialMethod
-		in.branch(v, c)
+	if arms := in.chainFor(v); arms != nil && v.Int != armed && (!iterates || arms.closed) && in.budget > 0 {
+		in.budget -= len(arms.arms) * trivialMethod
+		in.branch(v, arms)
 		return true
 	}
 	if in.fuse(v) {
@@ -168,6 +170,9 @@ func (in *inliner) send(v *ir.Value, looping bool) bool {
 		return false
 	}
 	body := t.method.Body
+	if c.seldom && in.Hot && hasHandlers(body.Func) && !hasHandlers(in.f) {
+		return false // Every run would have to set up a catch point.
+	}
 	in.guarded(v, v.Args[0], t, func(b, called *ir.Block, j *join) {
 		entered := frame{self: v.Args[0], block: block, params: bind(b, v, body)}
 		if v.Call().Breaks {

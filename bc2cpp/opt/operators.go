@@ -32,14 +32,13 @@ func (s *specialiser) universal(name string, x *ir.Value, args []*ir.Value) *ir.
 		}
 	case "is_a?", "kind_of?":
 		if constant, class := s.knownClass(y); class != nil && !s.mayBeBasic(x) && s.neverRedefined(name) {
-			constant.Guard.Add(ir.Assumption{Claim: ir.IsModule, Name: constant.Name})
 			s.add(ir.Check, s.primitive(hasKernel, x))
-			return s.isA(x, y, class)
+			return s.isA(x, y, constant, class)
 		}
 	case "===":
-		if _, class := s.knownClass(x); class != nil {
+		if constant, class := s.knownClass(x); class != nil {
 			if t := s.predict(s.v); t != nil && t.method.Kind == world.Native && t.method.Owner.Name == "Module" {
-				return s.isA(y, s.checkTarget(x, t), class)
+				return s.isA(y, s.checkTarget(x, t), constant, class)
 			}
 			return nil
 		}
@@ -93,11 +92,18 @@ func (s *specialiser) mayBeBasic(x *ir.Value) bool {
 	return slices.ContainsFunc(s.Classes(s.TypeOf(x)), func(class *world.Class) bool { return s.Lookup(class, "nil?") == nil })
 }
 
-func (s *specialiser) isA(x, constant *ir.Value, class *world.Class) *ir.Value {
-	if class.Kind == ir.IntegerKind || class.Kind == ir.FloatKind || class.Kind == ir.SymbolKind {
+var isAnObjectOf = &ir.Primitive{Function: "is_an_object_of", Rep: ir.Bool, Effect: ir.Reads}
+
+func (s *specialiser) isA(x, module *ir.Value, constant *ir.Assumption, class *world.Class) *ir.Value {
+	switch {
+	case class.Kind == ir.IntegerKind || class.Kind == ir.FloatKind || class.Kind == ir.SymbolKind:
 		return s.add(ir.IsKind, x).At(int(class.Kind))
+	case class.Kind >= ir.StringKind || !class.Builtin && !class.Module:
+		constant.Guard.Add(ir.Assumption{Claim: ir.IsModule, Name: constant.Name, Int: 1})
+		return s.primitive(isAnObjectOf, x, module)
 	}
-	return s.primitive(isA, x, constant)
+	constant.Guard.Add(ir.Assumption{Claim: ir.IsModule, Name: constant.Name})
+	return s.primitive(isA, x, module)
 }
 
 var identityKinds = []ir.Kind{ir.IntegerKind, ir.SymbolKind, ir.NilKind, ir.TrueKind, ir.FalseKind}

@@ -161,6 +161,9 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		return a.of(a.intern(object{id: block.id.and(0), class: a.Named("Proc"), block: block}))
 	case ir.Promote, ir.ToBlock:
 		return arg(0)
+	case ir.Narrow:
+		test := v.Aux.(ir.ClassTest)
+		return a.tested(arg(0), a.typeOf(test.Class), test.Passed)
 	case ir.OrNil:
 		return arg(0).without(Undef)
 	case ir.Truthy:

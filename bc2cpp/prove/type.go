@@ -232,3 +232,22 @@ func (a *Analysis) narrow(t Type, class *world.Class) Type {
 	}
 	return part
 }
+
+// tested returns the part of a type that passes, or fails, a test of whether it is an instance of a class.
+func (a *Analysis) tested(t, classes Type, passes bool) Type {
+	if classes.empty() {
+		return Type{}
+	} else if classes.Bits != 0 || len(classes.members()) != 1 || classes.members()[0].class.Attached == nil {
+		return t
+	}
+	wanted, part := classes.members()[0].class.Attached, Type{Bits: t.Bits & Unknown, unsure: t.unsure && !passes}
+	for _, class := range a.Classes(t) {
+		if slices.Contains(class.Ancestors(), wanted) == passes {
+			part = a.join(part, a.narrow(t, class))
+		}
+	}
+	if passes && t.Bits&Unknown != 0 && !wanted.Module && (wanted.Kind != ir.AnyKind || wanted.Plain() || wanted.Members != nil) {
+		return a.join(part.without(Unknown), a.instanceOf(wanted))
+	}
+	return part
+}
