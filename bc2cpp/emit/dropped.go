@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rules-mruby/rules_mruby/bc2cpp/ir"
 	"github.com/rules-mruby/rules_mruby/bc2cpp/reach"
@@ -42,10 +41,7 @@ func (s *Shard) AddDropped(method *ir.Body) {
 		fmt.Fprintf(&s.code, "RB_PER_STATE Value %s;\n", s.home(method))
 	}
 	s.declarations["mrb_value enter_dropped(mrb_state*, const mrb_call*)"] = true
-	s.body(method)
-	fmt.Fprintf(&s.code, "const mrb_body %s_body = {enter_dropped, nullptr, -1, %#x, %#x, %s, %s, sites + %d};\n",
-		method.Name, method.Aspec, method.RequiredKeywords, quote(strings.Join(method.Keywords, " ")),
-		quote(strings.Join(method.Locals, " ")), s.site(&ir.Pos{Body: method, Line: method.Line}, method))
+	s.describe(method, "enter_dropped", "nullptr", -1)
 }
 
 // Overrides returns definitions that displace mruby's weak ones, and so leave them to the linker to discard.

@@ -237,15 +237,20 @@ func (u *unit) descriptor() {
 		}
 		fmt.Fprintf(&u.code, "    return %s(call->up, %s);\n  })};\n}\n", u.name, strings.Join(args, ", "))
 	}
+	u.describe(body, entry, direct, argc)
+}
+
+// describe prints the mrb_body through which the rest of mruby knows a body.
+func (s *Shard) describe(body *ir.Body, entry, direct string, argc int) {
 	flags := "0"
 	if !body.HasSignature {
 		flags = "MRB_BODY_NO_ENTER"
 	}
-	u.body(body)
+	s.body(body)
 	if body.Core && body.Kind == ir.MethodBody {
-		u.code.WriteString("[[gnu::weak]] extern ") // A program that cannot reach it overrides it.
+		s.code.WriteString("[[gnu::weak]] extern ") // A program that cannot reach it overrides it.
 	}
-	fmt.Fprintf(&u.code, "const mrb_body %s_body = {%s, %s, %d, %#x, %#x, %s, %s, sites + %d, %s};\n",
-		u.name, entry, direct, argc, body.Aspec, body.RequiredKeywords, quote(strings.Join(body.Keywords, " ")),
-		quote(strings.Join(body.Locals, " ")), u.site(&ir.Pos{Body: body, Line: body.Line}, body), flags)
+	fmt.Fprintf(&s.code, "const mrb_body %s_body = {%s, %s, %d, %#x, %#x, %s, %s, sites + %d, %s};\n",
+		body.Name, entry, direct, argc, body.Aspec, body.RequiredKeywords, quote(strings.Join(body.Keywords, " ")),
+		quote(strings.Join(body.Locals, " ")), s.site(&ir.Pos{Body: body, Line: body.Line}, body), flags)
 }

@@ -99,10 +99,14 @@ func (a *Analysis) promise(classes []*world.Class, ivar string, h habit) ir.Prom
 		t.unsure = false
 	}
 	promise := ir.Promise{Set: set, Nilable: t.unsure || t.Bits&Nil != 0}
-	switch kinds := a.Classes(t.without(Nil)); {
+	kinds := a.Classes(t.without(Nil))
+	if t.Bits == Unknown && len(kinds) == 1 && h.called && !h.doubted {
+		t.Bits = 0
+	}
+	switch {
 	case t.Bits&^Unknown == Int && t.objects == nil && set && !promise.Nilable:
 		promise.Kind = ir.IntegerKind
-	case t.Bits&^(Nil|String) != 0 && !(h.called && !h.doubted && t.Bits == Unknown && len(kinds) == 1) || len(kinds) == 0 || slices.ContainsFunc(kinds, func(class *world.Class) bool { return class.Kind == ir.SymbolKind }):
+	case t.Bits&^(Nil|String) != 0 || len(kinds) == 0 || slices.ContainsFunc(kinds, func(class *world.Class) bool { return class.Kind == ir.SymbolKind }):
 		promise.Nilable = false
 	case len(kinds) == 1 && kinds[0].Kind != ir.AnyKind:
 		promise.Kind = kinds[0].Kind

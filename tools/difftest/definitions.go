@@ -156,7 +156,7 @@ func (g *generator) definitions() []*node {
 		support("give_pair", statement("def give_pair(x, y) = yield([x, y])")),
 		support("give_call", statement("def give_call(x, y, &block) = block.call(x, y)")),
 	}
-	list = slices.Concat(list, g.instanceVariables().children, shapes(), g.machineClasses(), g.idiomSupport())
+	list = slices.Concat(list, g.instanceVariables().children, shapes(), g.machineClasses(), g.idiomSupport(), g.kernelSupport())
 	for index, m := range g.methods {
 		list = append(list, support(m.name, g.method(index, "", false)))
 	}

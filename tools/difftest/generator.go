@@ -28,6 +28,7 @@ const (
 	temporaries
 	idioms
 	machines
+	kernels
 	featureCount
 )
 

@@ -39,6 +39,7 @@ func (g *generator) statement(s scope) *node {
 		option{when(nests && s.budget >= 3, 2), fibers, func() *node { return g.fiber(s) }},
 		option{when(nests, 12), temporaries, func() *node { return g.temporary(s) }},
 		option{when(nests && s.budget >= 3, 16), idioms, func() *node { return g.idiom(s) }},
+		option{when(nests && s.budget >= 3, 16), kernels, func() *node { return g.kernel(s) }},
 		option{when(changes, 4), always, func() *node { return g.change(s) }},
 	)
 }

@@ -57,7 +57,7 @@ MRB_API void *mrb_alloca(mrb_state *mrb, size_t bytes) {
   return owner->data = mrb_malloc(mrb, bytes);
 }
 
-MRB_API char *mrb_heap_refill(mrb_state *mrb, unsigned size_class) {
+char *mrb_heap_refill_slowly(mrb_state *mrb, unsigned size_class) {
   mrb_heap *heap = mrb->gc.heap;
   if (heap->budget < 0) mrb_incremental_gc(mrb);
   size_t max_slots = heap->stress ? 1 : SIZE_MAX;

@@ -150,6 +150,10 @@ static inline mrb_bool stack_push(mrb_state *mrb, pointer_stack *stack, void *it
   return TRUE;
 }
 
+// allocate.c
+// mrb_heap_refill, which may collect first.
+char *mrb_heap_refill_slowly(mrb_state *mrb, unsigned size_class);
+
 // pages.c
 typedef void page_visitor(mrb_state *mrb, heap_page *page, void *data);
 typedef void object_visitor(mrb_state *mrb, struct RBasic *object, void *data);

@@ -211,6 +211,34 @@ static heap_page *next_page(mrb_state *mrb, unsigned size_class) {
   return heap->current[size_class] = page;
 }
 
+// The caller has set the run's bits.
+MRB_HEAP_INLINE char *hand_out(mrb_state *mrb, unsigned size_class, heap_page *page, size_t first,
+                               size_t end) {
+  mrb_heap *heap = mrb->gc.heap;
+  char *start = (char *)slot_at(page, first);
+  size_t bytes = (end - first) * page->slot_size;
+  page->cursor = end;
+  mrb->gc.runs[size_class] = (struct mrb_slot_run){start, start + bytes};
+  ASAN_UNPOISON_MEMORY_REGION(start, bytes);
+  heap->budget -= bytes;
+  heap->stats.allocated += end - first;
+  heap->runs_open = TRUE;
+  return start;
+}
+
+// Among survivors runs are short, and the next one often ends within the same word of the bitmap.
+MRB_API char *mrb_heap_refill(mrb_state *mrb, unsigned size_class) {
+  mrb_heap *heap = mrb->gc.heap;
+  heap_page *page = heap->current[size_class];
+  if (!page || heap->budget < 0 || heap->stress) return mrb_heap_refill_slowly(mrb, size_class);
+  size_t base = page->cursor & ~63u;
+  uint64_t *live = &page->live[base / 64], free = ~*live & UINT64_MAX << page->cursor % 64;
+  uint64_t carried = free + (free & -free);  // The carry stops just past the first run.
+  if (!carried) return mrb_heap_refill_slowly(mrb, size_class);
+  *live |= free & ~carried;
+  return hand_out(mrb, size_class, page, base + __builtin_ctzll(free), base + __builtin_ctzll(carried));
+}
+
 mrb_bool mrb_heap_open_run(mrb_state *mrb, unsigned size_class, size_t max_slots) {
   mrb_heap *heap = mrb->gc.heap;
   heap_page *page = heap->current[size_class];
@@ -221,15 +249,7 @@ mrb_bool mrb_heap_open_run(mrb_state *mrb, unsigned size_class, size_t max_slots
   size_t end = find_bit(page->live, first, page->slot_count, TRUE);
   if (end - first > max_slots) end = first + max_slots;
   flip_bits(page->live, first, end);
-  page->cursor = end;
-
-  struct mrb_slot_run *run = &mrb->gc.runs[size_class];
-  run->next = (char *)slot_at(page, first);
-  run->end = (char *)slot_at(page, end);
-  ASAN_UNPOISON_MEMORY_REGION(run->next, run->end - run->next);
-  heap->budget -= run->end - run->next;
-  heap->stats.allocated += end - first;
-  heap->runs_open = TRUE;
+  hand_out(mrb, size_class, page, first, end);
   return TRUE;
 }
 
