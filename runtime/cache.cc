@@ -200,7 +200,7 @@ Value send_array(Here here, Cache& cache, Value self, Value array, Value block) 
   RClass* c = class_of(self);
   Entry* entry = cache.entry_for(c);
   if (entry->c == c && entry->forwards && is_heap(self))
-    return send_elements(here.enter(), self, array, block);
+    return send_array_to_object(here, self, block, array);
   return send_with(here, cache, self, {{array}, 0, block, Arguments::kSplat});
 }
 

@@ -33,7 +33,10 @@ struct Search {
 RB_INLINE Search find_quickly(Value hash, Value key) {
   if (!is_heap(key)) return {collections::find_word(as<RHash>(hash)->table, {key}), !is_flonum(key)};
   if (is_text_key(hash, key)) return {collections::find_text({hash}, {key}), true};
-  if (as(key)->c != state()->array_class || collections::by_identity({hash})) return {};
+  if (collections::by_identity({hash}))
+    return is_boxed_number(key) ? Search{}
+                                : Search{collections::find_word(as<RHash>(hash)->table, {key}), true};
+  if (as(key)->c != state()->array_class) return {};
   collections::TupleSearch found = collections::find_tuple({hash}, {key});
   return {found.entry, found.is_tuple};
 }

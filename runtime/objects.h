@@ -44,12 +44,15 @@ struct IvarSite : Watcher {
 Value get_ivar(IvarSite& site, Value self);
 void set_ivar(Here here, IvarSite& site, Value self, Value value);
 
+// For a heap object.
+RB_INLINE bool is_boxed_number(Value object) {
+  mrb_vtype type = as(object)->tt;
+  return type == MRB_TT_INTEGER || type == MRB_TT_FLOAT || type == MRB_TT_BIGINT;
+}
+
 // `equal?`, which allows for a number having been boxed twice.
 RB_INLINE bool is_same_value(Value a, Value b) {
-  return a == b ||
-         (is_heap(a) &&
-          (as(a)->tt == MRB_TT_INTEGER || as(a)->tt == MRB_TT_FLOAT || as(a)->tt == MRB_TT_BIGINT) &&
-          mrb_obj_eq(state(), {a}, {b}));
+  return a == b || (is_heap(a) && is_boxed_number(a) && mrb_obj_eq(state(), {a}, {b}));
 }
 
 __attribute__((pure)) bool inherits(RClass* c, Value module);

@@ -7,13 +7,6 @@ namespace {
 RB_PER_STATE uint16_t filled[kResolvedCount];
 RB_PER_STATE uint32_t filled_count;
 
-RB_NOINLINE Value send_many(Up up, Value self, Value array, Value block) {
-  volatile Value copy = array_copy(array);
-  Value result = send_unresolved(up, self, array_length(copy), elements(copy), block);
-  copy = kNil;
-  return result;
-}
-
 }  // namespace
 
 RB_PER_STATE Resolved resolved[kResolvedCount];
@@ -27,13 +20,17 @@ Value send_unresolved(Up up, Value self, Int argc, const Value* argv, Value bloc
   mrb_state* mrb = state();
   RClass* c = class_of(self);
   mrb_target target = {};
-  if (argc > 0 && is_symbol(argv[0])) mrb_vm_lookup(mrb, c, symbol_of(argv[0]), &target);
+  mrb_sym name = argc == 0                         ? 0
+                 : is_symbol(argv[0])              ? symbol_of(argv[0])
+                 : is_kind<Kind::kString>(argv[0]) ? mrb_vm_short_symbol(mrb, {argv[0]})
+                                                   : 0;
+  if (name) mrb_vm_lookup(mrb, c, name, &target);
   if (target.kind == MRB_TARGET_MISSING) {
     return call_mruby(up, [&](mrb_state*) {
       return mrb_vm_send(mrb, {kUndef}, {self}, MRB_SYM(__send__), argc, values(argv), false, {block});
     });
   }
-  if (auto direct = direct_function(target, argc - 1)) {
+  if (auto direct = direct_function(target, argc - 1); direct && is_symbol(argv[0])) {
     Resolved& entry = resolved_for(cached(c), argv[0], argc - 1);
     if (!entry.c) RB_OWN(filled)[RB_OWN(filled_count)++] = uint16_t(&entry - RB_OWN(resolved));
     entry = {resolved_key(argv[0], argc - 1), c, direct};
@@ -42,14 +39,10 @@ Value send_unresolved(Up up, Value self, Int argc, const Value* argv, Value bloc
 }
 
 Value send_elements(Up up, Value self, Value array, Value block) {
-  const Value* argv = elements(array);
-  RClass* c = as(self)->c;
-  Int argc = array_length(array);
-  if (argc == 1) return send_named(up, c, self, block, argv[0]);
-  if (argc == 2) return send_named(up, c, self, block, argv[0], argv[1]);
-  if (argc == 3) return send_named(up, c, self, block, argv[0], argv[1], argv[2]);
-  if (argc == 4) return send_named(up, c, self, block, argv[0], argv[1], argv[2], argv[3]);
-  return send_many(up, self, array, block);
+  volatile Value copy = array_copy(array);
+  Value result = send_unresolved(up, self, array_length(copy), elements(copy), block);
+  copy = kNil;
+  return result;
 }
 
 }  // namespace rb

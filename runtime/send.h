@@ -45,6 +45,12 @@ RB_INLINE Value send_to_object(Here here, Value self, Value block, Value name, A
 }
 Value send_elements(Up up, Value self, Value array, Value block);
 RB_INLINE Value send_array_to_object(Here here, Value self, Value block, Value array) {
+  const Value* argv = elements(array);
+  Int argc = array_length(array);
+  if (argc == 1) return send_to_object(here, self, block, argv[0]);
+  if (argc == 2) return send_to_object(here, self, block, argv[0], argv[1]);
+  if (argc == 3) return send_to_object(here, self, block, argv[0], argv[1], argv[2]);
+  if (argc == 4) return send_to_object(here, self, block, argv[0], argv[1], argv[2], argv[3]);
   return send_elements(here.enter(), self, array, block);
 }
 

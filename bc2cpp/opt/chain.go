@@ -142,6 +142,9 @@ func (in *inliner) branch(v *ir.Value, c *chain) {
 				args[at] = taken.Add(ir.Narrow, v.Pos, args[at])
 				args[at].Hint = in.Narrowed(v.Args[at], classes)
 			}
+			if classes[0].Kind == ir.IntegerKind && args[at].Op == ir.Narrow {
+				args[at].Aux = foundFixnum{}
+			}
 			if at == 0 && a.target != nil && a.target.kind() == ir.AnyKind {
 				args[at].Aux = a.target
 			}
@@ -153,6 +156,9 @@ func (in *inliner) branch(v *ir.Value, c *chain) {
 	b.Unlikely = c.closed
 	v.ReplaceWith(j.result)
 }
+
+// foundFixnum is the Aux of a Narrow in an arm for Integers, whose test lets through no tagged word but a fixnum.
+type foundFixnum struct{}
 
 var isFixnum = &ir.Primitive{Function: "is_fixnum", Rep: ir.Bool}
 var both = &ir.Primitive{Function: "both", Rep: ir.Bool}

@@ -36,7 +36,9 @@ func hoist(fn *function) {
 					if guard := fn.regions[preheader]; guard != nil && v.Has(ir.Reads) {
 						preheader.Add(ir.Assume, nil).With(guard)
 					}
-					preheader.Append(v)
+					if preheader.Append(v); v.Op == ir.UnboxInt {
+						v.Unchecked = holdsFixnum(v.Args[0]) // The test of its arm may stay behind.
+					}
 				} else if v.Op == ir.CheckKind || v.Op == ir.CheckClass {
 					held[v.Args[0]] = true
 				} else if v.Op == ir.Check && len(v.Args[0].Args) > 0 {

@@ -94,6 +94,10 @@ func (in *inliner) candidates(graph *ir.Graph, sends bool) (all []candidate) {
 	return all
 }
 
+func isSmallBlock(block *ir.Value) bool {
+	return block.Op != ir.MakeBlock || block.Aux.(*ir.Body).Func.Size() <= smallMethod
+}
+
 func passesLiteral(v *ir.Value) bool {
 	block := v.BlockArgument()
 	return block.Op == ir.MakeBlock || block.Op == ir.ToBlock && block.Args[0].IsSymbol()
@@ -140,7 +144,7 @@ func (in *inliner) send(c candidate) bool {
 	if in.tried[v] = true; v.Int == fallback || !in.Hot && !looping && !iterates {
 		return false
 	}
-	if arms := in.chainFor(v); arms != nil && v.Int != armed && (!iterates || arms.closed) && in.budget > 0 {
+	if arms := in.chainFor(v); arms != nil && v.Int != armed && (!iterates || arms.closed || isSmallBlock(block)) && in.budget > 0 {
 		in.budget -= len(arms.arms) * trivialMethod
 		in.branch(v, arms)
 		return true

@@ -179,13 +179,14 @@ func raw(x *ir.Value) *ir.Value {
 
 // checkKind guards that x is of a kind, and returns it as such.
 func (s *specialiser) checkKind(x *ir.Value, kind ir.Kind) *ir.Value {
+	tested := x.Op == ir.Narrow && x.Aux == foundFixnum{} && x.Args[0].Rep == ir.Tagged
 	if kind != ir.NilKind && kind != ir.IdentityKind {
 		x = raw(x)
 	}
 	switch promise := promiseOf(x); {
 	case kind == ir.IntegerKind && x.Rep != ir.Int:
 		unboxed := s.add(ir.UnboxInt, x)
-		unboxed.Unchecked = holdsFixnum(x)
+		unboxed.Unchecked = holdsFixnum(x) || tested && x.Rep == ir.Tagged
 		return unboxed
 	case hasKind(x, kind):
 	case promise.Kind == kind && kind != ir.AnyKind:

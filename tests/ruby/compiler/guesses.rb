@@ -70,3 +70,12 @@ end
 
 2.times { p [:a, :to_s, :+, :size, :zz_top, :[], :each, :"with space", :b, :map, nil, 1, "a"].map { shape(it) } }
 p (1..500).sum { shape(:"fresh#{it}") }
+
+class Greeter
+  def greet(whom) = "hello #{whom}"
+  def by_name(name) = send(name, "you")
+end
+
+["greet", :greet, "gr\u00e9et", "absent", Class.new(String).new("greet")].each do |name|
+  p((Greeter.new.by_name(name) rescue $!.class))
+end

@@ -178,8 +178,9 @@ mrb_value transpose(mrb_state* mrb, mrb_value self) {
   int arena = mrb_gc_arena_save(mrb);
   for (mrb_int x = 0; x < width; x++) {
     mrb_value column = unfilled_array(mrb, height);
-    mrb_value* out = elements(column);
-    for (mrb_value row : spread(rows)) *out++ = elements(row)[x];
+    mrb_value *out = elements(column), *all = elements(rows);
+#pragma GCC unroll 4
+    for (mrb_int y = 0; y < height; y++) out[y] = elements(all[y])[x];
     elements(columns)[RARRAY(columns)->len++] = column;
     mrb_gc_barrier(mrb, RARRAY(columns), column);
     mrb_gc_arena_restore(mrb, arena);
