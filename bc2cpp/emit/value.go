@@ -3,9 +3,6 @@ package emit
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/big"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -42,18 +39,6 @@ var expressions = map[ir.Op]string{
 	ir.LoadSlot: "slots($0)[$I]", ir.NoteSet: "note_set($0, $I, $1)", ir.NewObject: "new_object($0, $I)",
 	ir.ArrayData: "word(elements($0))", ir.ArrayBound: "array_length($0)", ir.ArrayWritable: "array_writable($0)", ir.ArrayRoom: "array_room($0)",
 	ir.ArrayLen: "array_length($0)", ir.ArrayAt: "array_at($0, #1)", ir.RangePart: "range_part($0, $I)",
-}
-
-// conditions are what must hold for an operation not to take its side exit.
-var conditions = map[ir.Op]string{
-	ir.Check: "#0", ir.CheckUnfrozen: "!is_frozen($0)",
-	ir.UnboxInt: "unbox($0, $R)", ir.UnboxFloat: "unbox($0, $R)", ir.NumberToFloat: "number_to_float($0, $R)",
-	ir.IntAdd: "!__builtin_add_overflow(#0, #1, &$R)", ir.IntSub: "!__builtin_sub_overflow(#0, #1, &$R)",
-	ir.IntMul: "!__builtin_mul_overflow(#0, #1, &$R)", ir.IntDiv: "divide(#0, #1, $R)", ir.IntMod: "modulo(#0, #1, $R)",
-	ir.IntShl: "shift_left(#0, #1, $R)", ir.IntShr: "shift_right(#0, #1, $R)", ir.IntAbs: "absolute(#0, $R)",
-	ir.IntPow: "power(#0, #1, $R)", ir.ExactFloat: "exact_float(#0, $R)", ir.FloatToInt: "truncate(#0, $R)",
-	ir.BoxFloat: "box_number(#0, $R)", ir.UnboxWord: "unbox_word($0, $R)",
-	ir.ProductMod: "#3 > 0 && ($R = product_modulo(#0, #1, #2, #3), true)",
 }
 
 var wordShifts = map[string]string{"<<": "word_shift_left(#0, #1)", ">>": "word_shift_right(#0, #1)"}
@@ -249,66 +234,6 @@ func (p *printer) build(v *ir.Value) string {
 	return text
 }
 
-func (p *printer) condition(v *ir.Value) string {
-	switch v.Op {
-	case ir.CheckKind:
-		return p.expand("is_kind<Kind::k"+ir.Kind(v.Int).String()+">($0)", v)
-	case ir.Fit:
-		return p.fit(v)
-	case ir.UnboxWord:
-		if v.Args[0].Rep == ir.Int {
-			return p.expand("($R = #0, #0 >= 0)", v)
-		}
-		return p.expand(conditions[v.Op], v)
-	case ir.CheckWorld, ir.CheckClass:
-		guard := v.Aux.(*ir.Guard)
-		if len(v.Args) == 0 {
-			return "holds(" + own(p.guard(guard)) + ")"
-		}
-		if guard.Settled {
-			return p.expand(fmt.Sprintf("(RB_LIKELY(%s) && RB_LIKELY(is_settled<%t>($0))) || judge_settled(%s, $0, %[2]t)", p.hasPassed(guard), guard.Unfrozen, own(p.guard(guard))), v)
-		}
-		return p.expand(fmt.Sprintf("RB_LIKELY(%s) || judge(%s, $0)", p.hasPassed(guard), own(p.guard(guard))), v)
-	default:
-		return p.expand(conditions[v.Op], v)
-	}
-}
-
-// hasPassed is a template for the quick half of a guard's test.
-func (p *printer) hasPassed(guard *ir.Guard) string {
-	name := p.guard(guard)
-	if guard.Polymorphic {
-		name = p.verdicts[guard]
-	}
-	return "has_passed(" + own(name) + ", $0)"
-}
-
-func (p *printer) choose(v *ir.Value) string {
-	template, guards := "!is_heap($0) ? -1", v.Aux.(*ir.Choice).Guards
-	for i, guard := range guards {
-		test := p.hasPassed(guard)
-		if i == len(guards)-1 {
-			test = "RB_LIKELY(" + test + ")"
-		}
-		template += fmt.Sprintf(" : %s ? %d", test, i)
-	}
-	addresses := ir.Map(guards, func(guard *ir.Guard) string { return "&" + own(p.guard(guard)) })
-	return p.expand(template+" : choose($0, {"+strings.Join(addresses, ", ")+"})", v)
-}
-
-// confirm asserts what has been proven of a value.
-func (p *printer) confirm(v *ir.Value) {
-	if promise, ok := v.Aux.(ir.Promise); ok && v.Op == ir.LoadSlot {
-		p.line("confirm(%s, keeps(%d, %s));", p.here(), promise.Byte(), p.variable(v))
-	}
-	if template := conditions[v.Op]; template != "" && v.Unchecked {
-		p.line("confirm(%s, %s);", p.here(), p.expand(template, v))
-	}
-	if v.Rep == ir.Int && v.Min <= v.Max && (v.Min > math.MinInt64 || v.Max < math.MaxInt64) {
-		p.line("confirm_range(%s, %s, %s, %s);", p.here(), p.native(v), integer(v.Min), integer(v.Max))
-	}
-}
-
 func (p *printer) expression(v *ir.Value) string {
 	if template := p.special(v); template != "" {
 		return template
@@ -431,102 +356,6 @@ func (p *printer) special(v *ir.Value) string {
 		return p.cached(v)
 	}
 	return ""
-}
-
-// cached prints the operations that need data of their own.
-func (p *printer) cached(v *ir.Value) string {
-	x := func(template string) string { return p.expand(template, v) }
-	site := func(cppType string) string { return p.shared(cppType, p.symbolAddress(v.Name), v.Pos.Body.Root().Name) }
-	switch v.Op {
-	case ir.GetIvar:
-		return "get_ivar(" + site("IvarSite") + x(", $0)")
-	case ir.SetIvar:
-		return x("set_ivar($H, ") + site("IvarSite") + x(", $0, $1)")
-	case ir.GetClassVar:
-		return x("get_class_variable($H, ") + site("ClassVariableSite") + x(", $0)")
-	case ir.SetClassVar:
-		return x("set_class_variable($H, ") + site("ClassVariableSite") + x(", $0, $1)")
-	case ir.GetConst:
-		return x("get_constant($H, ") + site("ConstantSite") + x(", $0)")
-	case ir.GetConstIn:
-		return x("get_constant_in($H, ") + own(p.static("ConstantSite", "{"+p.symbolAddress(v.Name)+"}")) + x(", $0)")
-	case ir.GetGlobal:
-		if v.Name == "$!" {
-			return "state()->errinfo.w"
-		}
-		return p.global(v.Name) + "->w"
-	case ir.SetGlobal:
-		if v.Name == "$!" {
-			return x("state()->errinfo.w = $0")
-		}
-		return "mrb_gv_cell_set(" + p.global(v.Name) + x(", {$0})")
-	case ir.ToBlock:
-		if v.Args[0].IsSymbol() {
-			return "symbol_block(" + own(p.static("Value", "")) + x(", $0)")
-		}
-	case ir.NewString:
-		if p.Hot && !p.generic {
-			return fmt.Sprintf("new_string(%s, %s)", p.allocationSite(), sized(v.Aux.(string)))
-		}
-		return "new_string(" + sized(v.Aux.(string)) + ")"
-	case ir.Literal:
-		return fmt.Sprintf("literal(%s, %s)", own(p.static("Value", "")), p.literal(v.Aux))
-	case ir.Literals:
-		if p.Hot && !slices.ContainsFunc(v.Aux.([]any), hasIdentity) {
-			return fmt.Sprintf("array_copy(literal(%s, %s))", own(p.static("Value", "")), p.literal(v.Aux))
-		}
-		return "build(" + p.literal(v.Aux) + ")"
-	case ir.RegexpLiteral:
-		return fmt.Sprintf("regexp_literal(%s, %s, %s, %d)", p.here(), own(p.static("Value", "")), p.literal(v.Aux), v.Int)
-	case ir.NewArray:
-		if len(v.Args) == 0 {
-			return "new_empty_array(" + p.allocationSite() + ")"
-		} else if p.Hot && !p.generic && len(v.Args) <= 8 {
-			return "new_small_array(" + p.commas(v.Args) + ")"
-		}
-		return x("new_array($*)")
-	case ir.NewHash:
-		if v.IsRecord() {
-			return x("new_record($*)")
-		}
-	case ir.NewRange:
-		if v.Unchecked {
-			return x("new_integer_range($0, $1, $I)")
-		}
-	case ir.PostElement, ir.RestElements:
-		split := v.Aux.(ir.Split)
-		return fmt.Sprintf(x(map[ir.Op]string{ir.PostElement: "post_element($0, $I", ir.RestElements: "rest_elements($0"}[v.Op])+", %d, %d)", split.Pre, split.Post)
-	case ir.OpenClass:
-		var ivars []string
-		promises := "nullptr"
-		if class := p.World.Declared(v); class != nil {
-			if ivars = ir.Map(class.Ivars(), p.symbol); len(p.World.Promises(class)) > 0 {
-				promises = quote(string(ir.Map(p.World.Promises(class), ir.Promise.Byte)))
-			}
-		}
-		return x("open_class($H, $0, $1, $2, $N, {") + strings.Join(ivars, ", ") + "}, " + promises + ")"
-	case ir.Define:
-		home := "nullptr"
-		if body := v.Aux.(*ir.Body); hasHome(body) {
-			home = "&" + own(p.home(body))
-		}
-		return x("define($H, $0, $N, $B, $1, ") + home + ")"
-	case ir.Alias:
-		return x("alias($H, $0, $N, ") + p.symbol(v.Aux.(string)) + ")"
-	case ir.JumpError:
-		return x("jump_error($H, ") + quote(v.Aux.(string)) + ")"
-	default:
-	}
-	return ""
-}
-
-// hasIdentity reports whether an element of a literal table must be made anew each time.
-func hasIdentity(literal any) bool {
-	switch literal.(type) {
-	case string, []any, *big.Int:
-		return true
-	}
-	return false
 }
 
 func (p *printer) intrinsic(v *ir.Value) string {
