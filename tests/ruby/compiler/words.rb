@@ -36,18 +36,13 @@ end
 p fnv("words"), fnv(""), fnv("", -5), fnv("a", -5), fnv("", 2**80), fnv("a", 2**80), fnv("", nil)
 p((fnv("a", 1.5) rescue $!.class))
 
-class Xorshift
+class Shifter
   def initialize(seed) = @state = seed
-
-  def next
-    @state ^= (@state << 13) & MASK
-    @state ^= @state >> 7
-    @state ^= (@state << 17) & MASK
-  end
+  def next = @state = (@state ^ @state >> 9 ^ @state << 21) & MASK
 end
 
 [88_172_645_463_325_252, -3, 2**70].each do |seed|
-  random = Xorshift.new(seed)
+  random = Shifter.new(seed)
   p Array.new(50) { random.next }.last
 end
 
