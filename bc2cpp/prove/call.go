@@ -175,6 +175,10 @@ func (a *Analysis) dispatch(c *call, receiver Type, resolve func(*world.Class) *
 		self := a.narrow(receiver, class)
 		if method := resolve(class); method != nil {
 			result = a.join(result, a.invoke(c, self, method))
+		} else if missing := a.Lookup(class, "method_missing"); missing != nil && missing.Kind == world.Ruby && !missing.Builtin {
+			named := *c
+			named.args = append([]Type{a.literal(ir.Symbol(c.name))}, c.args...)
+			result = a.join(result, a.invoke(&named, self, missing), unknown) // The method may also have been defined since.
 		} else if class.Kind == ir.AnyKind && receiver.Bits&^Nil == 0 && len(receiver.members()) == 1 {
 			result = a.join(result, a.byName(c, self))
 		}

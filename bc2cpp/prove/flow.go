@@ -157,7 +157,9 @@ func (a *Analysis) evaluate(v *ir.Value) Type {
 		}
 	case ir.MakeBlock, ir.MakeLambda:
 		block := a.instance(v.Aux.(*ir.Body), in, 0)
-		a.grow(block.self(), arg(1))
+		if !a.codeOf(in.body).rebound[v] {
+			a.grow(block.self(), arg(1))
+		}
 		return a.of(a.intern(object{id: block.id.and(0), class: a.Named("Proc"), block: block}))
 	case ir.Promote, ir.ToBlock:
 		return arg(0)

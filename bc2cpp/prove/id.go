@@ -36,17 +36,22 @@ type code struct {
 	identity id
 	sites    []id // by value; an edit to one call leaves those of other names as they were
 	calls    int
-	digest   id // 0 until the cache needs it
+	rebound  map[*ir.Value]bool // the blocks whose self is not that of the code around them
+	digest   id                 // 0 until the cache needs it
 }
 
 func (a *Analysis) codeOf(body *ir.Body) *code {
 	c := a.code[body]
 	if c == nil {
 		c = &code{graph: ir.Analyse(body.Func, false), identity: identity(body), sites: make([]id, body.Func.NumValues())}
+		c.rebound = map[*ir.Value]bool{}
 		seen := map[id]id{}
 		body.Func.Each(func(v *ir.Value) {
 			sort := id(v.Op).named(v.Name)
 			seen[sort]++
+			if block := reboundBy(v); block != nil {
+				c.rebound[block] = true
+			}
 			if c.sites[v.ID] = sort.and(seen[sort]); v.Op == ir.Send || v.Op == ir.Super {
 				c.calls++
 			}

@@ -62,7 +62,10 @@ func (n native) magnitude() Bits {
 	case "*":
 		grows = grows || above(math.MaxInt64>>8)
 	case "**", "pow":
-		grows = len(n.args) == 1 && (grows || above(60))
+		if len(n.args) == 2 {
+			return n.argument(1).Bits & (Big | Huge)
+		}
+		grows = grows || above(60)
 	}
 	if grows {
 		return Big | Huge

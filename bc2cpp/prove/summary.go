@@ -196,6 +196,7 @@ func init() {
 	describeSets()
 	describeRecords()
 	describeEnumerators()
+	describeRebinding()
 	listResults()
 }
 

@@ -64,7 +64,7 @@ func listImmediates() {
 	list(gives(Float), `# to_f fdiv  Float# quo next_float prev_float  Complex# abs magnitude arg angle phase`)
 	list(maybe(gives(Float)), `Regexp# timeout  Regexp. timeout`)
 	list(gives(Int|Float), `Numeric# arg angle phase real imag imaginary  Complex# abs2  Enumerator::ArithmeticSequence# begin end step`)
-	list(gives(AnySymbol), `# to_sym intern original_name define_method define_singleton_method alias_method __method__ __callee__
+	list(gives(AnySymbol), `# to_sym intern original_name alias_method __method__ __callee__
 		Symbol# capitalize downcase upcase swapcase succ next  Method# name  UnboundMethod# name  NameError# name  LocalJumpError# reason`)
 	list(givesSome(gives(Int)), `MatchData# offset byteoffset  BasicSocket# getpeereid`)
 	list(givesSome(gives(AnySymbol)), `# members methods private_methods protected_methods public_methods singleton_methods
@@ -130,7 +130,7 @@ func listObjects() {
 // listOpaque has what depends on values, or comes from code that the analysis does not follow.
 func listOpaque() {
 	anything := gives(Unknown)
-	list(anything, `# eval instance_eval instance_exec class_eval class_exec module_eval module_exec catch loop at_exit method_missing
+	list(anything, `# eval class_eval class_exec module_eval module_exec catch loop at_exit method_missing
 		instance_variable_get instance_variable_set remove_instance_variable singleton_class public_method singleton_method
 		receiver owner super_method curry to_proc dig const_missing
 		Module# class_variable_get class_variable_set remove_class_variable const_get const_set remove_const

@@ -51,6 +51,8 @@ func TestSummaries(t *testing.T) {
 		`"a".unpack("E*").sum(0.0)`:                                "Float",
 		`StringScanner.new("").skip(1)`:                            "Integer or nothing",
 		`Time.now - Time.now`:                                      "Float",
+		`"s".instance_eval { size }`:                               "Integer",
+		`2.instance_exec(0.5) { |x| self * x }`:                    "Float",
 		`(Time.now - 1).year`:                                      "Integer",
 		`Random.new.rand(1..3)`:                                    "Integer",
 		`:a.upcase.empty?`:                                         "TrueClass FalseClass",
