@@ -1,5 +1,6 @@
 #include <mruby.h>
 #include <mruby/internal.h>
+#include <mruby/numeric.h>
 
 #include <algorithm>
 
@@ -49,7 +50,12 @@ RClass* class_of_immediate(Value value) {
 }
 
 Value box_cold(Int n) {
-  return without_arena([&](mrb_state* mrb) { return mrb_int_value(mrb, n); });
+  if (FIXABLE(n)) return fixnum(n);
+  mrb_state* mrb = state();
+  auto* boxed = static_cast<RInteger*>(
+      mrb_heap_alloc(mrb, sizeof(RInteger), MRB_TT_INTEGER, mrb->integer_class, MRB_FL_OBJ_IS_FROZEN, 0));
+  boxed->i = n;
+  return word(boxed);
 }
 
 Value box_cold(double x) { return mrb_heap_float(state(), x).w; }

@@ -63,7 +63,9 @@ Value integer_shift_right(Here here, Value x, Value y) {
 }
 
 Int integer_compare(Value x, Value y) {
-  return is_fixnum(x & y) ? (Int(x) > Int(y)) - (Int(x) < Int(y)) : mrb_bint_cmp(state(), {x}, {y});
+  if (is_fixnum(x & y)) return (Int(x) > Int(y)) - (Int(x) < Int(y));
+  if (Word a, b; unbox_word(x, a) && unbox_word(y, b)) return (a > b) - (a < b);
+  return mrb_bint_cmp(state(), {x}, {y});
 }
 
 }  // namespace rb
