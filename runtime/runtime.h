@@ -2,6 +2,11 @@
 #ifndef RUNTIME_RUNTIME_H_
 #define RUNTIME_RUNTIME_H_
 
+// Sanitizers take the address of so much that gcc's points-to analysis needs minutes for one long function.
+#if defined(__SANITIZE_ADDRESS__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-pta")
+#endif
+
 #include "runtime/call.h"
 #include "runtime/collections.h"
 #include "runtime/definitions.h"
