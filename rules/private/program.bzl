@@ -101,6 +101,10 @@ def _compile_program(ctx, init = None):
 
     cc_infos = [CcInfo(linking_context = runtime.units[gem.unit.name]) for gem in gems if gem.unit and not gem.foreign]
     cc_infos += [gem.foreign.cc_info for gem in foreign] + [libmruby]
+
+    # A host that is not itself sanitized must still make its catch points as mruby does.
+    if any([copt.startswith("-fsanitize=address") for copt in runtime.copts]):
+        defines.append("MRB_LIBC_SETJMP")
     cc_infos.append(CcInfo(compilation_context = header_context([], [], defines)))
     return struct(
         objects = merge_objects(objects),

@@ -13,6 +13,7 @@
 #include <vector>
 
 extern "C" __attribute__((weak)) void states_init(mrb_state *);
+extern "C" __attribute__((weak)) size_t __sanitizer_get_heap_size();
 
 namespace {
 
@@ -95,9 +96,8 @@ int main(int argc, char **argv) {
               after.files - before.files, after.mapped_pages - before.mapped_pages);
   std::fflush(stdout);
   check(nullptr, after.files == before.files, "files are closed");
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They have their own malloc.
+  if (__sanitizer_get_heap_size) return 0;  // A sanitizer has its own malloc.
   // The C library's own caches vary, but by less than its smallest block for each state.
   check(nullptr, after.malloced - before.malloced < kThreads * kStatesPerThread * 32, "memory is freed");
   check(nullptr, after.mapped_pages <= before.mapped_pages, "stacks and machine code are unmapped");
-#endif
 }
