@@ -59,9 +59,7 @@ func (p *printer) atDefinition(code string) string {
 }
 
 func (p *printer) mainFunction() string {
-	p.checksStack = p.protected || slices.ContainsFunc(p.f.Blocks, func(b *ir.Block) bool {
-		return !b.Detour && slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Calls) })
-	})
+	p.checksStack = p.protected || slices.ContainsFunc(p.f.Blocks, (*ir.Block).MakesCall)
 	p.uses = p.f.Uses()
 	p.pos = &ir.Pos{Body: p.Body, Line: p.Body.Line}
 	for _, b := range p.f.Blocks {

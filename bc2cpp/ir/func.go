@@ -292,6 +292,11 @@ func (v *Value) IntConst() (int64, bool) {
 	return n, ok && v.Op == Const
 }
 
+// MakesCall reports whether the block may run Ruby code, and is no detour.
+func (b *Block) MakesCall() bool {
+	return !b.Detour && slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Has(Calls) })
+}
+
 // TagAtHand reports whether the value is a fixnum whose tagged form costs nothing.
 func (v *Value) TagAtHand() bool {
 	return v.Op == UnboxInt || v.Op == Fit || v.HeldTagged || v.Op == Const && v.Rep == Int && v.Min >= MinFixnum && v.Max <= MaxFixnum

@@ -17,7 +17,7 @@ func markDetours(fn *function) {
 		for i, head := range b.Succs {
 			arm, other := armFrom(graph, b, head), b.Succs[1-i]
 			rest := armFrom(graph, b, other)
-			if len(arm) > 0 && rest != nil && slices.ContainsFunc(arm, makesCall) && !slices.ContainsFunc(rest, makesCall) &&
+			if len(arm) > 0 && rest != nil && slices.ContainsFunc(arm, (*ir.Block).MakesCall) && !slices.ContainsFunc(rest, (*ir.Block).MakesCall) &&
 				(work(rest) == 0 && rejoins(graph, head, arm) || slices.ContainsFunc(head.Values, isFallback)) {
 				for _, member := range arm {
 					member.Detour = true
@@ -65,10 +65,6 @@ func work(blocks []*ir.Block) (values int) {
 		}
 	}
 	return values
-}
-
-func makesCall(b *ir.Block) bool {
-	return !b.Detour && slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Has(ir.Calls) })
 }
 
 func isFallback(v *ir.Value) bool { return v.Op == ir.Send && v.Int == fallback }

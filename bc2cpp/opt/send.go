@@ -31,8 +31,8 @@ func (in *inliner) menuFor(v *ir.Value, t *target, looping bool) *menu {
 	if call.Splat {
 		names = in.FirstOf(names)
 	}
-	m := &menu{}
-	for _, name := range in.Symbols(names) {
+	m, symbols := &menu{}, in.Symbols(names)
+	for _, name := range symbols {
 		if slices.ContainsFunc(t.classes, func(class *world.Class) bool { return in.Lookup(class, name) == nil }) {
 			continue
 		}
@@ -47,7 +47,7 @@ func (in *inliner) menuFor(v *ir.Value, t *target, looping bool) *menu {
 		named := in.targetIn(t.classes, plain)
 		if named == nil || named.method.Builtin || !in.gainsFromArm(plain, named) {
 			continue
-		} else if body != nil && len(in.Symbols(names)) > 1 && !in.worthInlining(plain, body, looping, false) {
+		} else if body != nil && len(symbols) > 1 && !in.worthInlining(plain, body, looping, false) {
 			return nil // The runtime's table finds a method as quickly as a menu does.
 		}
 		m.items = append(m.items, item)
